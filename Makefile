@@ -1,0 +1,64 @@
+PYTHON ?= python3
+BIN := .venv/bin
+STUB_BIN := .venv-stubs/bin
+STUB_DIR := clients/python
+
+.PHONY: serve test lint format stubs check-stubs bench
+
+serve: .venv/serve.done
+	$(BIN)/rnnserve serve $(ARGS)
+
+test: lint check-stubs
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/dev.done
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/buf lint proto
+	$(BIN)/buf format --diff --exit-code proto
+
+format: .venv/dev.done
+	$(BIN)/ruff format
+	$(BIN)/ruff check --fix
+	$(BIN)/buf format --write proto
+
+# The output folder is the one argument.
+protoc = PATH="$(CURDIR)/$(STUB_BIN):$$PATH" python -m grpc_tools.protoc -Iproto \
+	--python_out=$(1) --grpc_python_out=$(1) --mypy_out=quiet:$(1) --mypy_grpc_out=quiet:$(1) \
+	proto/rnnserve/v1/*.proto
+
+stubs: .venv-stubs/done
+	$(call protoc,$(STUB_DIR))
+
+check-stubs: .venv-stubs/done
+	rm -rf build/stubs && mkdir -p build/stubs
+	$(call protoc,build/stubs)
+	diff -r -x __init__.py -x __pycache__ build/stubs/rnnserve/v1 $(STUB_DIR)/rnnserve/v1 \
+		|| { echo "The committed stubs are stale: run 'make stubs'."; exit 1; }
+
+# An environment of its own, so that the server is measured with no torch installed.
+bench: .venv-bench/done
+	.venv-bench/bin/python -m benchmarks $(DATA) $(ARGS)
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/serve.done: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/dev.done: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@ .venv/serve.done
+
+.venv-bench/done: pyproject.toml
+	$(PYTHON) -m venv .venv-bench
+	.venv-bench/bin/pip install --quiet --editable '.[bench]'
+	touch $@
+
+# Stubs refuse a runtime older than their generator, so it is the oldest that we support.
+.venv-stubs/done: Makefile
+	$(PYTHON) -m venv .venv-stubs
+	$(STUB_BIN)/pip install --quiet grpcio-tools==1.74.0 mypy-protobuf==3.7.0 protobuf==6.31.1
+	touch $@

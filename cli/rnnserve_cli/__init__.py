@@ -1,0 +1,1 @@
+"""The `rnnserve` command: arguments, users' files and printing."""

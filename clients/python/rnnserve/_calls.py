@@ -1,0 +1,155 @@
+"""What the sync and async clients share: checks, chunks and retries. Nothing here does I/O."""
+
+import random
+import time
+from collections.abc import Iterable, Iterator
+from typing import Literal, Protocol, TypeVar
+
+import grpc
+
+from rnnserve._errors import (
+    Error,
+    InvalidInputError,
+    OverloadedError,
+    TooLargeError,
+    UnavailableError,
+    from_status,
+)
+
+Request = TypeVar("Request", covariant=True)
+Reply = TypeVar("Reply", contravariant=True)
+Result = TypeVar("Result")
+OnError = Literal["raise", "yield"]
+
+DEFAULT_TARGET = "localhost:50051"
+DEFAULT_TIMEOUT = 60.0
+DEFAULT_RETRIES = 6
+CHANNEL_OPTIONS = (
+    ("grpc.max_receive_message_length", -1),
+    # gRPC waits 1 s to 2 min before it reconnects, which would outlast our retries.
+    ("grpc.initial_reconnect_backoff_ms", 100),
+    ("grpc.max_reconnect_backoff_ms", 1000),
+)
+
+CHUNKS_IN_FLIGHT = 4
+_CHUNK_CHARS = 64_000
+_CHUNK_TEXTS = 2_000
+_FIRST_PAUSE = 0.05
+_LONGEST_PAUSE = 2.0
+
+
+class Codec(Protocol[Request, Reply, Result]):
+    """Writes one RPC's requests and reads its replies."""
+
+    def request(self, texts: list[str]) -> Request: ...
+
+    def results(self, texts: list[str], reply: Reply) -> list[Result | Error]:
+        """Return one outcome per text, in order."""
+
+
+def check_text(text: object, role: str = "the text") -> str:
+    """Return the text if it can be sent."""
+    if not isinstance(text, str):
+        raise InvalidInputError(f"{role} must be a str, not {type(text).__name__}")
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        raise InvalidInputError(
+            f"{role} has a lone surrogate, U+{ord(text[error.start]):04X}, at position "
+            f"{error.start}; it was probably cut or decoded wrongly"
+        ) from None
+    return text
+
+
+def check_collection(items: object, name: str) -> None:
+    """Refuse a lone string, which would pass for a list of its characters."""
+    if isinstance(items, str | bytes):
+        raise InvalidInputError(f"{name} must be a collection of strings, not one string")
+
+
+def string_list(items: Iterable[str], name: str) -> list[str]:
+    check_collection(items, name)
+    return [check_text(item, f"an item of {name}") for item in items]
+
+
+def check_many(texts: object, on_error: OnError) -> None:
+    """Check the arguments that every `*_many` method takes."""
+    check_collection(texts, "texts")
+    if on_error not in ("raise", "yield"):
+        raise InvalidInputError(f"on_error is {on_error!r}; use 'raise' or 'yield'")
+
+
+def deliver(outcomes: Iterable[Result | Error], on_error: OnError) -> Iterator[Result | Error]:
+    for outcome in outcomes:
+        if on_error == "raise" and isinstance(outcome, Error):
+            raise outcome
+        yield outcome
+
+
+def unwrap(outcome: Result | Error) -> Result:
+    if isinstance(outcome, Error):
+        raise outcome
+    return outcome
+
+
+class Chunk:
+    """Consecutive items that travel in one request. Those that cannot be sent keep their place."""
+
+    def __init__(self, *items: object) -> None:
+        self.texts: list[str] = []
+        self._refused: dict[int, Error] = {}
+        self._chars = 0
+        for item in items:
+            self.add(item)
+
+    def __len__(self) -> int:
+        return len(self.texts) + len(self._refused)
+
+    def add(self, item: object) -> bool:
+        """Take the item unless the chunk is full. A text larger than a chunk travels alone."""
+        chars = self._chars + (len(item) if isinstance(item, str) else 0)
+        items = len(self)
+        if items and (chars > _CHUNK_CHARS or items == _CHUNK_TEXTS):
+            return False
+        try:
+            self.texts.append(check_text(item))
+        except InvalidInputError as error:
+            self._refused[items] = error
+        self._chars = chars
+        return True
+
+    def merge(self, outcomes: list[Result | Error]) -> list[Result | Error]:
+        """Put the refused items' errors back among the outcomes of the texts that were sent."""
+        for position, error in self._refused.items():
+            outcomes.insert(position, error)
+        return outcomes
+
+    def blame(self, error: TooLargeError) -> list[Result | Error]:
+        """Charge an oversized request to its text if it has just one; otherwise the call fails."""
+        if len(self) > 1:
+            raise error
+        return [error]
+
+
+class Attempts:
+    """The retries and the time that one request has left."""
+
+    def __init__(self, target: str, retries: int, timeout: float) -> None:
+        self._target = target
+        self._retries = retries
+        self._deadline = time.monotonic() + timeout
+        self._pause = _FIRST_PAUSE
+
+    def time_left(self) -> float:
+        return max(self._deadline - time.monotonic(), 0.0)
+
+    def pause_after(self, failure: grpc.RpcError) -> float:
+        """Return how long to wait before resending, or raise if resending cannot help."""
+        error = from_status(failure, self._target)
+        pause = self._pause * random.uniform(0.8, 1.2)
+        passing = isinstance(error, UnavailableError | OverloadedError)
+        if not passing or self._retries <= 0 or pause >= self.time_left():
+            raise error from None
+        self._retries -= 1
+        self._pause = min(self._pause * 2, _LONGEST_PAUSE)
+        return pause

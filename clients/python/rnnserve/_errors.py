@@ -1,0 +1,94 @@
+"""The whole exception tree, and the one place where it meets gRPC's status codes."""
+
+from typing import ClassVar
+
+import grpc
+
+from rnnserve.v1 import common_pb2
+
+# gRPC reports an oversized message as RESOURCE_EXHAUSTED too, and resending that cannot help.
+# This trailer tells a full queue from it.
+_OVERLOADED = ("rnnserve-overloaded", "true")
+
+
+class Error(Exception):
+    """The base of every rnnserve failure. Raised as itself, it is a fault in the server."""
+
+    code: ClassVar[grpc.StatusCode] = grpc.StatusCode.INTERNAL
+
+
+class InvalidInputError(Error):
+    """A text, an option or a file is malformed, or past a limit."""
+
+    code = grpc.StatusCode.INVALID_ARGUMENT
+
+
+class NotFoundError(Error):
+    """No model, dictionary or file has that name."""
+
+    code = grpc.StatusCode.NOT_FOUND
+
+
+class TooLargeError(Error):
+    """The request message is larger than the server takes."""
+
+    code = grpc.StatusCode.RESOURCE_EXHAUSTED
+
+
+class OverloadedError(Error):
+    """The model's queue is full. The same request can succeed later."""
+
+    code = grpc.StatusCode.RESOURCE_EXHAUSTED
+
+
+class UnavailableError(Error):
+    """The server cannot be reached, or cannot start."""
+
+    code = grpc.StatusCode.UNAVAILABLE
+
+
+class DeadlineError(Error):
+    """No answer came within the timeout."""
+
+    code = grpc.StatusCode.DEADLINE_EXCEEDED
+
+
+def trailers(error: Error) -> tuple[tuple[str, str], ...]:
+    """Return the trailing metadata that goes with an error's status."""
+    return (_OVERLOADED,) if isinstance(error, OverloadedError) else ()
+
+
+def to_message(error: Error) -> common_pb2.Error:
+    return common_pb2.Error(code=error.code.value[0], message=str(error))
+
+
+def from_message(message: common_pb2.Error) -> Error:
+    invalid = message.code == InvalidInputError.code.value[0]
+    return (InvalidInputError if invalid else Error)(message.message)
+
+
+def from_status(failure: grpc.RpcError, target: str) -> Error:
+    """Return the error for a failed call, with the remedy where the server names none."""
+    details = failure.details()
+    match failure.code():
+        case InvalidInputError.code:
+            return InvalidInputError(details)
+        case NotFoundError.code:
+            return NotFoundError(details)
+        case OverloadedError.code if _OVERLOADED in tuple(failure.trailing_metadata() or ()):
+            return OverloadedError(details)
+        case TooLargeError.code:
+            return TooLargeError(
+                f"{details}; send less at a time, or raise the server's --max-message-bytes"
+            )
+        case UnavailableError.code:
+            return UnavailableError(
+                f"cannot reach a server at {target}; check the address, "
+                f"or start one with `rnnserve serve` ({details})"
+            )
+        case DeadlineError.code:
+            return DeadlineError(
+                f"{target} did not answer in time; allow a longer timeout, or send less at a time"
+            )
+        case code:
+            return Error(f"{target} answered {code.name}: {details}")

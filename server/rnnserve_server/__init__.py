@@ -1,0 +1,1 @@
+"""Transport, scheduling and metrics. Internal: run it with `rnnserve serve`."""
