@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections import deque
 from collections.abc import AsyncIterable, AsyncIterator, Iterable
-from typing import TYPE_CHECKING, Literal, TypeVar, cast, overload
+from typing import TYPE_CHECKING, Literal, TypeVar, overload
 
 import grpc
 
@@ -42,8 +42,8 @@ class AsyncClient:
         self._timeout = timeout
         self._retries = retries
         self._channel = grpc.aio.insecure_channel(target, _calls.CHANNEL_OPTIONS)
-        self._segmenter = cast("SegmenterServiceAsyncStub", SegmenterServiceStub(self._channel))
-        self._models = cast("ModelServiceAsyncStub", ModelServiceStub(self._channel))
+        self._segmenter: SegmenterServiceAsyncStub = SegmenterServiceStub(self._channel)
+        self._models: ModelServiceAsyncStub = ModelServiceStub(self._channel)
 
     async def __aenter__(self) -> AsyncClient:
         return self

@@ -1,5 +1,6 @@
 """The whole exception tree, and the one place where it meets gRPC's status codes."""
 
+from collections.abc import Iterable
 from typing import ClassVar
 
 import grpc
@@ -70,12 +71,13 @@ def from_message(message: common_pb2.Error) -> Error:
 def from_status(failure: grpc.RpcError, target: str) -> Error:
     """Return the error for a failed call, with the remedy where the server names none."""
     details = failure.details()
+    metadata: Iterable[object] = failure.trailing_metadata() or ()
     match failure.code():
         case InvalidInputError.code:
             return InvalidInputError(details)
         case NotFoundError.code:
             return NotFoundError(details)
-        case OverloadedError.code if _OVERLOADED in tuple(failure.trailing_metadata() or ()):
+        case OverloadedError.code if _OVERLOADED in tuple(metadata):
             return OverloadedError(details)
         case TooLargeError.code:
             return TooLargeError(

@@ -152,7 +152,7 @@ class Limits(google.protobuf.message.Message):
     MAX_REQUEST_TEXTS_FIELD_NUMBER: builtins.int
     MAX_QUEUE_REQUESTS_FIELD_NUMBER: builtins.int
     MAX_QUEUE_BYTES_FIELD_NUMBER: builtins.int
-    MAX_USER_WORDS_FIELD_NUMBER: builtins.int
+    MAX_USER_WORDS_CHARS_FIELD_NUMBER: builtins.int
     MAX_WORD_CHARS_FIELD_NUMBER: builtins.int
     max_message_bytes: builtins.int
     """The size of one request message."""
@@ -164,8 +164,8 @@ class Limits(google.protobuf.message.Message):
     """The requests that may be waiting for, or running on, one model."""
     max_queue_bytes: builtins.int
     """The total size of those requests."""
-    max_user_words: builtins.int
-    """The user words in one request."""
+    max_user_words_chars: builtins.int
+    """The code points in all the user words of one request."""
     max_word_chars: builtins.int
     """The code points in one user word or dictionary entry."""
     def __init__(
@@ -176,9 +176,9 @@ class Limits(google.protobuf.message.Message):
         max_request_texts: builtins.int = ...,
         max_queue_requests: builtins.int = ...,
         max_queue_bytes: builtins.int = ...,
-        max_user_words: builtins.int = ...,
+        max_user_words_chars: builtins.int = ...,
         max_word_chars: builtins.int = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["max_message_bytes", b"max_message_bytes", "max_queue_bytes", b"max_queue_bytes", "max_queue_requests", b"max_queue_requests", "max_request_texts", b"max_request_texts", "max_text_chars", b"max_text_chars", "max_user_words", b"max_user_words", "max_word_chars", b"max_word_chars"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["max_message_bytes", b"max_message_bytes", "max_queue_bytes", b"max_queue_bytes", "max_queue_requests", b"max_queue_requests", "max_request_texts", b"max_request_texts", "max_text_chars", b"max_text_chars", "max_user_words_chars", b"max_user_words_chars", "max_word_chars", b"max_word_chars"]) -> None: ...
 
 Global___Limits: typing_extensions.TypeAlias = Limits
