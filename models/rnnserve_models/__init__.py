@@ -1,1 +1,1 @@
-"""The models, a folder per task. Only `Segmenter` in `rnnserve_models.segmenter` is public."""
+"""The models, a folder per task. Only what a task's `__all__` names is public."""

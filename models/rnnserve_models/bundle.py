@@ -1,0 +1,133 @@
+"""A bundle: the folder that holds a trained model, and the manifest that vouches for it."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import pydantic
+
+from rnnserve import InvalidInputError, NotFoundError
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+GRAPH = "model.onnx"
+VOCABULARY = "vocabulary.npz"
+BUNDLED = Path(__file__).parent / "bundled"
+# Names end up in metric labels, logs and URLs.
+NAME_PATTERN = r"^\w[\w.-]{0,63}$"
+
+Name = Annotated[str, pydantic.StringConstraints(pattern=NAME_PATTERN)]
+
+
+class Source(pydantic.BaseModel):
+    """A file that a model learned from."""
+
+    role: str
+    file: str
+    sha256: str
+
+
+class Manifest(pydantic.BaseModel):
+    format_version: int = FORMAT_VERSION
+    name: Name
+    task: Name
+    version: Name
+    files: dict[Name, str]
+    """The SHA-256 of each file that the model needs."""
+    recipe: dict[str, Any]
+    data: list[Source]
+    credit: str
+    terms: str
+    scores: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Bundle:
+    path: Path
+    manifest: Manifest
+
+    @classmethod
+    def open(cls, path: Path) -> Self:
+        try:
+            fields = json.loads(_read(path, MANIFEST))
+            version = fields["format_version"]
+            if version != FORMAT_VERSION:
+                raise InvalidInputError(
+                    f"bundle {path} has format version {version}, and this rnnserve reads "
+                    f"version {FORMAT_VERSION}; upgrade rnnserve"
+                )
+            return cls(path, Manifest.model_validate(fields))
+        except pydantic.ValidationError as error:
+            fault = error.errors()[0]
+            field = ".".join(map(str, fault["loc"]))
+            raise _corrupt(path, f"{MANIFEST}: {field}: {fault['msg']}") from None
+        except (ValueError, KeyError, TypeError) as error:
+            raise _corrupt(path, f"{MANIFEST} is no manifest ({error})") from None
+
+    @classmethod
+    def find(cls, name_or_path: str | Path) -> Self:
+        """Open a bundled model by its name, or any bundle by its folder."""
+        bundled = [path.name for path in _bundle_folders(BUNDLED)]
+        if name_or_path in bundled:
+            return cls.open(BUNDLED / name_or_path)
+        if not Path(name_or_path).is_dir():
+            raise NotFoundError(
+                f"{str(name_or_path)!r} is neither a folder nor a bundled model "
+                f"({', '.join(bundled)})"
+            )
+        return cls.open(Path(name_or_path))
+
+    def read(self, name: str) -> bytes:
+        """Return a file's bytes, checked against the manifest."""
+        content = _read(self.path, name)
+        if checksum(content) != self.manifest.files.get(name):
+            raise _corrupt(self.path, f"{name} does not match its checksum")
+        return content
+
+    def expect_task(self, task: str) -> None:
+        if self.manifest.task != task:
+            raise InvalidInputError(
+                f"bundle {self.path} is for the task {self.manifest.task}, not {task}"
+            )
+
+
+def available_bundles(folder: Path | None) -> dict[str, Bundle]:
+    """Return by name the bundled models and those in `folder`, which replace their namesakes."""
+    return _open_bundles(BUNDLED) | (_open_bundles(folder) if folder else {})
+
+
+def _open_bundles(root: Path) -> dict[str, Bundle]:
+    bundles: dict[str, Bundle] = {}
+    for bundle in map(Bundle.open, _bundle_folders(root)):
+        name = bundle.manifest.name
+        if name in bundles:
+            raise InvalidInputError(
+                f"bundles {bundles[name].path} and {bundle.path} are both named {name}; remove one"
+            )
+        bundles[name] = bundle
+    return bundles
+
+
+def _bundle_folders(root: Path) -> list[Path]:
+    """Return `root` if it is a bundle, or else the folders in it that hold a bundle's files."""
+    if (root / MANIFEST).exists():
+        return [root]
+    marks = [*root.glob(f"[!.]*/{MANIFEST}"), *root.glob("[!.]*/*.onnx")]
+    return sorted({mark.parent for mark in marks})
+
+
+def checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _read(folder: Path, name: str) -> bytes:
+    try:
+        return (folder / name).read_bytes()
+    except OSError as error:
+        raise _corrupt(folder, f"cannot read {name}: {error.strerror}") from None
+
+
+def _corrupt(path: Path, cause: str) -> InvalidInputError:
+    return InvalidInputError(f"bundle {path} is corrupt: {cause}; copy or export it again")

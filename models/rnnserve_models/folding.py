@@ -1,0 +1,75 @@
+"""Maps each character to one standard form, so that its variants are read alike."""
+
+import sys
+import unicodedata
+from collections.abc import Mapping
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+CodePoints = NDArray[np.uint32]
+
+CODE_POINTS = sys.maxunicode + 1
+_HAN_BLOCKS = (0x3400, 0x4DC0), (0x4E00, 0xA000), (0xF900, 0xFB00), (0x20000, 0x323B0)
+_LAST_CASED = 0x1E943
+_REGIONAL_VARIANTS = dict(zip("著妳牠「」『』", "着你它“”‘’", strict=True))
+
+
+def han_code_points() -> CodePoints:
+    return np.concatenate([np.arange(*block, dtype=np.uint32) for block in _HAN_BLOCKS])
+
+
+def to_code_points(text: str) -> CodePoints:
+    return np.frombuffer(text.encode("utf-32-le"), dtype="<u4")
+
+
+def to_text(code_points: CodePoints) -> str:
+    return code_points.tobytes().decode("utf-32-le")
+
+
+class Folding:
+    """Replaces one character by one character, so offsets hold in the folded text."""
+
+    def __init__(self, pairs: CodePoints) -> None:
+        self.pairs = pairs  # (2, n): each variant above its standard form
+        self._table = np.arange(CODE_POINTS, dtype=np.uint32)
+        self._table[pairs[0]] = pairs[1]
+
+    @classmethod
+    def build(cls, variants: Mapping[str, str]) -> Self:
+        """Fold case and width, and then these further variants."""
+        folded = dict(variants)
+        for char in map(chr, range(_LAST_CASED + 1)):
+            if (plain := _fold_case_and_width(char)) != char:
+                folded[char] = variants.get(plain, plain)
+        sides = "".join(folded), "".join(folded.values())
+        return cls(np.stack([to_code_points(side) for side in sides]))
+
+    @classmethod
+    def for_training(cls) -> Self:
+        """Fold Traditional characters to Simplified too. A bundle stores the result."""
+        from opencc import OpenCC
+
+        han = to_text(han_code_points())
+        # One character a line, so that no phrase converts as a whole.
+        simplified = OpenCC("t2s").convert("\n".join(han)).split("\n")
+        pairs = zip(han, simplified, strict=True)
+        variants = {old: new for old, new in pairs if new != old and len(new) == 1}
+        variants |= _REGIONAL_VARIANTS
+        # A few Simplified forms are themselves the Traditional form of another character.
+        return cls.build({old: variants.get(new, new) for old, new in variants.items()})
+
+    def fold(self, code_points: CodePoints) -> CodePoints:
+        return self._table.take(code_points)
+
+    def fold_text(self, text: str) -> str:
+        return to_text(self.fold(to_code_points(text)))
+
+
+def _fold_case_and_width(char: str) -> str:
+    # Not NFKC, which would also turn ① into a digit and … into three full stops.
+    decomposition = unicodedata.decomposition(char)
+    if decomposition.startswith(("<wide>", "<narrow>")):
+        char = chr(int(decomposition.split()[1], 16))
+    return char.lower()[0]

@@ -1,0 +1,79 @@
+"""Short runs of characters as integers, and a table that looks up whole arrays of them."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Keys = NDArray[np.uint64]
+CharIds = NDArray[np.uint16]
+
+LENGTHS = (2, 3, 4)
+
+_ID_BITS = 16
+_MAX_LOAD = 0.45  # Two hash functions fail at a half.
+_MAX_ROUNDS = 500
+
+
+def ngram_keys(chars: CharIds) -> Keys:
+    """Return (3, characters - 3): the 2-, 3- and 4-gram that starts at each position.
+
+    A key is its characters' ids side by side. No id is 0, so no two n-grams share a key.
+    """
+    wide = chars.astype(np.uint64)
+    count = len(chars) - 3
+    keys = np.empty((len(LENGTHS), count), dtype=np.uint64)
+    shorter = wide[:count]
+    for row, length in enumerate(LENGTHS):
+        last = wide[length - 1 : length - 1 + count]
+        shorter = np.bitwise_or(shorter << _ID_BITS, last, out=keys[row])
+    return keys
+
+
+def key_lengths(keys: Keys) -> NDArray[np.intp]:
+    return 2 + (keys >= 1 << 2 * _ID_BITS).astype(np.intp) + (keys >= 1 << 3 * _ID_BITS)
+
+
+class NgramTable:
+    """A cuckoo hash table: a key is in one of two slots, so a look-up needs no loop.
+
+    A binary search of the keys would miss the cache at every level.
+    """
+
+    def __init__(self, keys: Keys, values: NDArray[np.int32]) -> None:
+        """Take distinct keys, and a row of values for each."""
+        bits = int(len(keys) / _MAX_LOAD + 16).bit_length()
+        self._shift = np.uint64(64 - bits)
+        random = np.random.default_rng(0)
+        occupants = None
+        while occupants is None:
+            self._multipliers = random.integers(1 << 64, size=2, dtype=np.uint64) | np.uint64(1)
+            occupants = self._place(keys, 1 << bits)
+        # Row 0 stands for every empty slot and every absent key.
+        self._rows = occupants + 1
+        self._keys = np.concatenate([np.zeros(1, dtype=np.uint64), keys])
+        self._values = np.concatenate([np.zeros((1, values.shape[1]), dtype=np.int32), values])
+
+    def __getitem__(self, keys: Keys) -> NDArray[np.int32]:
+        """Return each key's values, or zeros."""
+        rows = self._rows.take(self._slots(keys, self._multipliers[:, None, None]))
+        rows *= self._keys.take(rows) == keys
+        values: NDArray[np.int32] = self._values.take(np.maximum(rows[0], rows[1]), axis=0)
+        return values
+
+    def _slots(self, keys: Keys, multipliers: Keys) -> NDArray[np.int64]:
+        return (keys * multipliers >> self._shift).view(np.int64)
+
+    def _place(self, keys: Keys, size: int) -> NDArray[np.int32] | None:
+        """Return the index of the key in each slot, or None if these hash functions fail."""
+        occupants = np.full(size, -1, dtype=np.int32)
+        sides = np.zeros(len(keys), dtype=np.uint8)
+        homeless = np.arange(len(keys), dtype=np.int32)
+        for _ in range(_MAX_ROUNDS):
+            slots = self._slots(keys[homeless], self._multipliers[sides[homeless]])
+            evicted = occupants[slots]
+            occupants[slots] = homeless
+            won = occupants[slots] == homeless
+            homeless = np.concatenate([homeless[~won], evicted[won & (evicted >= 0)]])
+            if not homeless.size:
+                return occupants
+            sides[homeless] ^= 1
+        return None

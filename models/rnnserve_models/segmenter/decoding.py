@@ -1,0 +1,87 @@
+"""From scores for B, M, E and S to the best tag sequence that spells whole words."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rnnserve_models.segmenter.matching import Hint
+from rnnserve_models.segmenter.rules import CUT, JOIN, Gaps
+
+Scores = NDArray[np.float32]
+"""(characters, 4): a log-probability for each tag."""
+
+TAGS = B, M, E, S = range(4)
+
+_BEGINS_WORD = np.array([True, False, False, True])
+_ENDS_WORD = np.array([False, False, True, True])
+
+
+def _penalties() -> NDArray[np.float32]:
+    """Return what to add to each tag's score, by the verdicts before and after its character."""
+    table = np.zeros((3, 3, len(TAGS)), dtype=np.float32)
+    table[CUT, :, ~_BEGINS_WORD] = table[JOIN, :, _BEGINS_WORD] = -np.inf
+    table[:, CUT, ~_ENDS_WORD] = table[:, JOIN, _ENDS_WORD] = -np.inf
+    return table.reshape(9, len(TAGS))
+
+
+_PENALTIES = _penalties()
+
+
+def best_word_ends(scores: Scores, gaps: Gaps, hints: Iterable[Hint] = ()) -> NDArray[np.bool_]:
+    """Return which characters end a word in the likeliest valid tagging that obeys the gaps.
+
+    `gaps` has one entry more than there are characters, and begins and ends with CUT.
+    """
+    scores = scores + _PENALTIES.take(gaps[:-1] * 3 + gaps[1:], axis=0)
+    tags = scores.argmax(axis=1)
+    ends: NDArray[np.bool_] = _ENDS_WORD.take(tags)
+
+    # Where each character's own best tag fits its neighbour's, no search can do better. Stretches
+    # between two CUTs are independent, so only those with a clash or a hint are searched.
+    clashes = np.flatnonzero(ends[:-1] != _BEGINS_WORD.take(tags[1:]))
+    hints = list(hints)
+    if not clashes.size and not hints:
+        return ends
+    cuts = np.flatnonzero(gaps == CUT)
+    doubtful: dict[int, list[Hint]] = defaultdict(list)
+    doubtful.update({stretch: [] for stretch in cuts.searchsorted(clashes, "right").tolist()})
+    stretches = cuts.searchsorted([hint.start for hint in hints], "right").tolist()
+    for stretch, hint in zip(stretches, hints, strict=True):
+        doubtful[stretch].append(hint)
+    for stretch, its_hints in doubtful.items():
+        start, end = cuts[stretch - 1 : stretch + 1].tolist()
+        ends[start:end] = viterbi(scores[start:end].tolist(), its_hints, start)
+    return ends
+
+
+def viterbi(scores: Sequence[Sequence[float]], hints: Iterable[Hint], offset: int) -> list[bool]:
+    """Return which characters end a word on the best path, where a hinted word earns its bonus.
+
+    The scores' first character stands at `offset` in the text that the hints refer to.
+    """
+    hinted: dict[int, list[tuple[int, float]]] = defaultdict(list)
+    for start, end, bonus in hints:
+        hinted[end - offset].append((start - offset, bonus))
+
+    # best[n] scores the first n characters as whole words, the last of which starts at starts[n].
+    best, starts = [0.0], [0]
+    open_score, open_start = -np.inf, 0  # the best path that stops inside a word
+    for position, (begin, middle, end_, single) in enumerate(scores):
+        closed = best[position]
+        score, start = max((closed + single, position), (open_score + end_, open_start))
+        for first, bonus in hinted.get(position + 1, ()):
+            inside = sum(tags[M] for tags in scores[first + 1 : position])
+            word = scores[first][B] + inside + end_ + bonus
+            score, start = max((score, start), (best[first] + word, first))
+        best.append(score)
+        starts.append(start)
+        open_score, open_start = max((closed + begin, position), (open_score + middle, open_start))
+
+    ends = [False] * len(scores)
+    position = len(scores)
+    while position:
+        ends[position - 1] = True
+        position = starts[position]
+    return ends

@@ -1,0 +1,66 @@
+"""One text on its way through a segmenter, a window at a time."""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rnnserve_models.segmenter.matching import Matcher
+
+WINDOW_CHARS = 4096
+# Words this near a window's edge are cut again in the next, with what follows them in view.
+# It is longer than any dictionary word.
+_MARGIN_CHARS = 128
+_CLAUSE_ENDS = "。！？，；\n"
+_CLAUSE_SEARCH_WORDS = 200
+
+Probabilities = NDArray[np.float32]
+"""(characters, 4): B, M, E and S."""
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    matchers: tuple[Matcher, ...] = ()
+    """Where forced words overlap, the earlier matcher's win."""
+    probabilities: bool = False
+
+
+class SegmentJob:
+    __slots__ = ("_position", "_probabilities", "ends", "options", "text", "tokens")
+
+    def __init__(self, text: str, options: Options) -> None:
+        self.text = text
+        self.options = options
+        self.ends: list[int] = []
+        self.tokens = min(len(text), WINDOW_CHARS)
+        self._position = 0
+        self._probabilities: list[Probabilities] = []
+
+    def window(self) -> str:
+        return self.text[self._position : self._position + self.tokens]
+
+    def advance(self, ends: list[int], probabilities: Probabilities | None = None) -> None:
+        """Keep what is settled of the current window's words, and move on to the next window."""
+        start, length = self._position, self.tokens
+        if start + length < len(self.text):
+            length = _settled_length(self.window(), ends)
+            ends = ends[: bisect_right(ends, length)]
+        self.ends += [start + end for end in ends] if start else ends
+        if probabilities is not None:
+            self._probabilities.append(probabilities[:length])
+        self._position += length
+        self.tokens = min(len(self.text) - self._position, WINDOW_CHARS)
+
+    def probabilities(self) -> Probabilities:
+        return np.concatenate([np.empty((0, 4), dtype=np.float32), *self._probabilities])
+
+
+def _settled_length(window: str, ends: list[int]) -> int:
+    """Return where the next window starts: after a clause if one ends nearby, else after a word."""
+    limit = len(window) - _MARGIN_CHARS
+    settled = ends[: bisect_right(ends, limit)]
+    if not settled:  # One token fills the window, and carries on into the next.
+        return limit
+    nearby = reversed(settled[-_CLAUSE_SEARCH_WORDS:])
+    return next((end for end in nearby if window[end - 1] in _CLAUSE_ENDS), settled[-1])

@@ -1,0 +1,88 @@
+"""What no model may overrule: where a word must end, and where it must not."""
+
+import re
+from collections.abc import Iterable
+
+import numpy as np
+import regex
+from numpy.typing import NDArray
+
+from rnnserve_models.folding import CODE_POINTS, CodePoints, to_code_points, to_text
+
+Gaps = NDArray[np.uint8]
+"""The verdict on the gap before each character: FREE, CUT or JOIN."""
+
+FREE, CUT, JOIN = 0, 1, 2
+
+_OTHER, _SPACE, _STOP, _WIDE_STOP = range(4)
+_SPACES = "".join(char for char in map(chr, range(0x3001)) if char.isspace())
+_STOPS = ",!?;()。、“”《》"
+_WIDE_STOPS = "，！？；：（）"
+# By the kinds of character on its left and right: stops stand alone, and spaces form runs.
+_VERDICTS = np.array(
+    [[FREE, CUT, CUT, CUT], [CUT, JOIN, CUT, CUT], [CUT] * 4, [CUT] * 4], dtype=np.uint8
+).ravel()
+
+# Most of a text is Han characters and stops. This finds the rest fast, for the slower patterns.
+_FOREIGN_RUN = re.compile(rf"[^\u4e00-\u9fff\s{_STOPS}][^\u4e00-\u9fff\s。、]*")
+
+ALPHANUMERIC = r"[[\p{L}\p{Nd}\u3380-\u33df]--[\p{Han}\p{Extended_Pictographic}]]"  # with ㎏ and ㎡
+_URL_CHAR = r"[!#-'*-;=?-Z_a-z|~]"
+_URL_GROUP = rf"(?:\({_URL_CHAR}*+\)|\[{_URL_CHAR}*+\])"
+_TOKEN = regex.compile(
+    rf"""
+    (?P<alone>
+        (?:(?:https?|ftps?|file|wss?)://|www\.) (?:{_URL_CHAR}|{_URL_GROUP})+ (?<![.,;:!?'*~|])
+      | [a-z0-9_][a-z0-9_.%+\-]{{0,63}}+ @ (?:[a-z0-9\-]{{1,63}}+\.){{1,8}} [a-z]{{2,24}}
+      | \p{{Cc}}(?<!\s)
+    )
+    | (?:
+        (?<![\d.])\d{{1,3}}(?:,\d{{3}})+(?!\d)          # 12,480
+      | (?!(?:https?|ftp)://){ALPHANUMERIC}[\p{{M}}\u200c\u200d]*+
+      | (?<=\d)[.:](?=\d)                               # 7.25 and 10:30
+      | (?<=\p{{L}})['’](?={ALPHANUMERIC})                   # don't
+    )++ (?:(?<=\d)[%‰])?
+    """,
+    regex.VERBOSE | regex.VERSION1,
+)
+_GRAPHEME = regex.compile(
+    r"(?P<alone>(?=[\p{Extended_Pictographic}\p{Regional_Indicator}]|.\ufe0f?\u20e3)\X)|\X"
+)
+
+
+class Rules:
+    """Keeps numbers, alphabetic words, links and grapheme clusters whole, and whitespace apart."""
+
+    def __init__(self) -> None:
+        self._kinds = np.zeros(CODE_POINTS, dtype=np.uint8)
+        for kind, chars in (_SPACE, _SPACES), (_STOP, _STOPS), (_WIDE_STOP, _WIDE_STOPS):
+            self._kinds[to_code_points(chars)] = kind
+
+    def judge(self, original: CodePoints, folded: CodePoints) -> Gaps:
+        """Return the verdict on each gap of a text that begins and ends with a line break."""
+        kinds = self._kinds.take(folded)
+        gaps = np.empty(len(folded), dtype=np.uint8)
+        gaps[0] = CUT
+        _VERDICTS.take(kinds[:-1] * 4 + kinds[1:], out=gaps[1:])
+
+        # Chinese punctuation ends a half-width link or number, though it folds to , or ?.
+        ends_token = (self._kinds.take(original[1:]) == _WIDE_STOP) & (original[:-1] < 0x80)
+        visible = folded.copy()
+        visible[1:][ends_token] = ord("。")
+        text = to_text(visible)
+        for run in _FOREIGN_RUN.finditer(text):
+            start, end = run.span()
+            _keep_whole(gaps, _TOKEN.finditer(text, start, end))
+            if not run[0].isascii():
+                # A cluster may begin or end with the character next to the run.
+                _keep_whole(gaps, _GRAPHEME.finditer(text, start - 1, end + 1))
+        return gaps
+
+
+def _keep_whole(gaps: Gaps, matches: Iterable[regex.Match[str]]) -> None:
+    for match in matches:
+        start, end = match.span()
+        if end - start > 1:
+            gaps[start + 1 : end] = JOIN
+        if match.lastgroup == "alone":
+            gaps[start] = gaps[end] = CUT
