@@ -1,1 +1,1 @@
-"""Makes bundles: training, torch to ONNX, parity and scores. Internal: use `rnnserve train`."""
+"""Makes bundles: training, ONNX, compression, parity and scores. Internal: use `rnnserve train`."""

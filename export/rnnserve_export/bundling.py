@@ -1,0 +1,71 @@
+"""Writes a bundle whole or not at all."""
+
+import shutil
+import tempfile
+from collections.abc import Callable, Mapping
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from rnnserve import InvalidInputError
+from rnnserve_export.card import model_card
+from rnnserve_models.bundle import MANIFEST, Bundle, Manifest, checksum
+from rnnserve_models.checkpoint import Checkpoint, Progress
+
+_CARD = "README.md"
+
+
+class Report(NamedTuple):
+    scores: dict[str, float]
+    details: str = ""
+    """More for the model card, in Markdown."""
+
+
+def check_destination(out: Path) -> None:
+    """Refuse a folder that holds anything but a bundle, since it will be replaced."""
+    if out.exists() and (present := {path.name for path in out.iterdir()}):
+        own = set(Bundle.open(out).manifest.files) if MANIFEST in present else set()
+        if not own or present - own - {MANIFEST, _CARD}:
+            raise InvalidInputError(
+                f"{out} holds files that are not a bundle's; choose another --out"
+            )
+
+
+def trained(checkpoint: Checkpoint) -> Progress:
+    if progress := checkpoint.progress():
+        return progress
+    raise InvalidInputError(f"checkpoint {checkpoint.path} has no finished epoch; train for longer")
+
+
+def write_bundle(
+    out: Path,
+    checkpoint: Checkpoint,
+    files: Mapping[str, bytes],
+    evaluate: Callable[[Bundle], Report],
+) -> Bundle:
+    """Write the files, score them as they will be served, and only then put them at `out`."""
+    check_destination(out)
+    manifest = Manifest(
+        **checkpoint.run.model_dump(mode="json"),
+        version=f"{datetime.now(UTC):%Y%m%d.%H%M%S}",
+        files={name: checksum(content) for name, content in files.items()},
+        scores={},
+    )
+    target = out.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    # A server ignores folders whose names begin with a dot.
+    workshop = Path(tempfile.mkdtemp(prefix=".export-", dir=target.parent))
+    try:
+        (draft := workshop / "new").mkdir()
+        for name, content in files.items():
+            (draft / name).write_bytes(content)
+        manifest.scores, details = evaluate(Bundle(draft, manifest))
+        card = model_card(manifest, trained(checkpoint).curve, details)
+        (draft / _CARD).write_bytes(card.encode())
+        (draft / MANIFEST).write_bytes(f"{manifest.model_dump_json(indent=2)}\n".encode())
+        if target.exists():
+            target.rename(workshop / "old")
+        draft.rename(target)
+    finally:
+        shutil.rmtree(workshop)
+    return Bundle(out, manifest)

@@ -1,0 +1,83 @@
+"""What a user asks `rnnserve train` for, whichever the task."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from rnnserve import InvalidInputError
+from rnnserve_export.bundling import check_destination
+from rnnserve_models.bundle import NAME_PATTERN, Source
+from rnnserve_models.checkpoint import Checkpoint, Run
+from rnnserve_models.recipe import Recipe
+
+Item = TypeVar("Item")
+
+_DEV_SHARE = 0.1
+_MAX_DEV_ITEMS = 5000
+
+
+@dataclass(frozen=True)
+class Order:
+    data: Sequence[Path]
+    dev: Sequence[Path]
+    out: Path
+    checkpoint: Path | None
+    name: str | None
+    credit: str
+    terms: str
+    encoding: str | None
+    device: str
+    settings: Mapping[str, Any]
+    """The fields of the recipe that the user set."""
+
+    def __post_init__(self) -> None:
+        """Refuse now what would otherwise fail after the training."""
+        check_destination(self.out)
+        if not re.fullmatch(NAME_PATTERN, self.model_name):
+            raise InvalidInputError(
+                f"{self.model_name!r} cannot name a model; "
+                "give --name up to 64 letters, digits, dots, dashes and underscores"
+            )
+        if self.checkpoint and self.checkpoint.resolve().is_relative_to(self.out.resolve()):
+            raise InvalidInputError("--checkpoint must be outside --out")
+
+    @property
+    def model_name(self) -> str:
+        return self.name or self.out.resolve().name
+
+    def recipe(self, defaults: Recipe) -> Recipe:
+        return Recipe.model_validate(dict(defaults) | dict(self.settings))
+
+    def begin(self, task: str, recipe: Recipe, **more_data: Iterable[Path]) -> Checkpoint:
+        """Return the run's checkpoint, with the progress that it has made so far."""
+        files = {"train": self.data, "dev": self.dev, **more_data}
+        run = Run(
+            task=task,
+            name=self.model_name,
+            recipe=recipe,
+            data=[_source(role, path) for role, paths in files.items() for path in paths],
+            credit=self.credit,
+            terms=self.terms,
+        )
+        beside_out = Path(f"{self.out.resolve()}.checkpoint")
+        return Checkpoint.begin(self.checkpoint or beside_out, run)
+
+
+def hold_out(items: Sequence[Item], seed: int) -> tuple[list[Item], list[Item]]:
+    """Split items at random into those to train on and those for dev."""
+    count = min(max(round(len(items) * _DEV_SHARE), 1), _MAX_DEV_ITEMS)
+    held = set(np.random.default_rng(seed).choice(len(items), count, replace=False).tolist())
+    train = [item for index, item in enumerate(items) if index not in held]
+    return train, [items[index] for index in sorted(held)]
+
+
+def _source(role: str, path: Path) -> Source:
+    with path.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    # One folder tells train.txt from train.txt, and gives away little of the user's disk.
+    return Source(role=role, file="/".join(path.parts[-2:]), sha256=digest)

@@ -1,0 +1,1 @@
+"""From segmented text to a segmenter's bundle."""

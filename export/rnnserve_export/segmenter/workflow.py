@@ -1,0 +1,77 @@
+"""The steps of `rnnserve train segmenter`, and of `rnnserve export` after it."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+
+from rnnserve import InvalidInputError
+from rnnserve_export.bundling import Report, trained, write_bundle
+from rnnserve_export.order import Order, hold_out
+from rnnserve_export.segmenter.graph import export_tagger
+from rnnserve_models.bundle import GRAPH, VOCABULARY, Bundle
+from rnnserve_models.checkpoint import Checkpoint
+from rnnserve_models.fitting import find_device, fit
+from rnnserve_models.recipe import Recipe
+from rnnserve_models.segmenter import Segmenter
+from rnnserve_models.segmenter.corpus import Sentence, read_corpus
+from rnnserve_models.segmenter.dictionary import read_entries
+from rnnserve_models.segmenter.encoding import Vocabulary
+from rnnserve_models.segmenter.lexicon import build_vocabulary, jieba_word_list
+from rnnserve_models.segmenter.network import Tagger
+from rnnserve_models.segmenter.scoring import score_engine
+from rnnserve_models.segmenter.training import TaggerLesson, shipped_weights
+
+DEFAULTS = Recipe(width=32, epochs=12, learning_rate=0.006)
+
+_DEV = "dev.json"
+
+
+def train(order: Order, auxiliary: Sequence[Path], word_lists: Sequence[Path]) -> Checkpoint:
+    device = find_device(order.device)
+    recipe = order.recipe(DEFAULTS)
+    main, dev = _read_split(order, recipe.seed)
+    corpora = [main, *(read_corpus(path, order.encoding) for path in auxiliary)]
+    entries = [list(read_entries(path, order.encoding)) for path in word_lists]
+    vocabulary = build_vocabulary(corpora, [list(read_entries(jieba_word_list())), *entries])
+    torch.manual_seed(recipe.seed)
+    tagger = Tagger(recipe, vocabulary)
+
+    lexicons = [jieba_word_list(), *word_lists]
+    checkpoint = order.begin(Segmenter.TASK, recipe, auxiliary=auxiliary, lexicon=lexicons)
+    checkpoint.write(VOCABULARY, vocabulary.to_bytes())
+    known = _words(dev) & _words(main)
+    checkpoint.write(_DEV, json.dumps({"sentences": dev, "known": sorted(known)}).encode())
+    fit(TaggerLesson(tagger, vocabulary, corpora, dev, device), checkpoint)
+    return checkpoint
+
+
+def export(checkpoint: Checkpoint, out: Path) -> Bundle:
+    weights = shipped_weights(trained(checkpoint).best)
+    vocabulary = checkpoint.read(VOCABULARY)
+    tagger = Tagger(checkpoint.run.recipe, Vocabulary.from_bytes(vocabulary))
+    tagger.load_state_dict(weights)
+    dev = json.loads(checkpoint.read(_DEV))
+
+    def evaluate(bundle: Bundle) -> Report:
+        return Report(score_engine(Segmenter(bundle), dev["sentences"], set(dev["known"])))
+
+    files = {GRAPH: export_tagger(tagger), VOCABULARY: vocabulary}
+    return write_bundle(out, checkpoint, files, evaluate)
+
+
+def _read_split(order: Order, seed: int) -> tuple[list[Sentence], list[Sentence]]:
+    main, dev = (
+        [sentence for path in paths for sentence in read_corpus(path, order.encoding)]
+        for paths in (order.data, order.dev)
+    )
+    if not dev and len(main) < 2:
+        raise InvalidInputError(
+            f"{order.data[0]} has one line, so none is left to hold out for dev"
+        )
+    return (main, dev) if dev else hold_out(main, seed)
+
+
+def _words(corpus: list[Sentence]) -> set[str]:
+    return {word for sentence in corpus for word in sentence}
