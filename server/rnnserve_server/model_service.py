@@ -1,0 +1,31 @@
+"""ModelService: what is loaded, and within which limits."""
+
+from dataclasses import asdict
+
+from rnnserve.v1 import model_pb2, model_pb2_grpc
+from rnnserve_models.segmenter.dictionary import MAX_USER_WORDS_CHARS, MAX_WORD_CHARS
+from rnnserve_server.calls import Context
+from rnnserve_server.registry import Registry
+from rnnserve_server.settings import Limits
+
+
+class ModelService(model_pb2_grpc.ModelServiceServicer):
+    def __init__(self, registry: Registry, limits: Limits) -> None:
+        self._registry = registry
+        self._limits = model_pb2.Limits(
+            **asdict(limits),
+            max_user_words_chars=MAX_USER_WORDS_CHARS,
+            max_word_chars=MAX_WORD_CHARS,
+        )
+
+    async def ListModels(
+        self, request: model_pb2.ListModelsRequest, context: Context
+    ) -> model_pb2.ListModelsResponse:
+        return model_pb2.ListModelsResponse(
+            models=[model.description for _, model in sorted(self._registry.models.items())],
+            dictionaries=[
+                model_pb2.Dictionary(name=name, words=len(words.frequencies), forced=words.forced)
+                for name, words in sorted(self._registry.dictionaries.items())
+            ],
+            limits=self._limits,
+        )

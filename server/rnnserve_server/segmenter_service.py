@@ -1,0 +1,121 @@
+"""SegmenterService: messages to jobs, and jobs to messages."""
+
+from collections.abc import AsyncIterator
+from functools import partial
+from itertools import accumulate
+from typing import TypeVar
+
+from rnnserve import InvalidInputError
+from rnnserve._errors import to_message
+from rnnserve._results import slice_words
+from rnnserve.v1 import common_pb2, segmenter_pb2_grpc
+from rnnserve.v1.segmenter_pb2 import (
+    Segmentation,
+    SegmentOptions,
+    SegmentRequest,
+    SegmentResponse,
+    SegmentStreamRequest,
+    SegmentStreamResponse,
+)
+from rnnserve_models.batching import Plan, blocks
+from rnnserve_models.segmenter import Segmenter
+from rnnserve_models.segmenter.engine import Engine
+from rnnserve_models.segmenter.job import SegmentJob
+from rnnserve_server.calls import Context, Method
+from rnnserve_server.metrics import Metrics
+from rnnserve_server.registry import Registry, ServedModel
+from rnnserve_server.settings import Limits
+
+Reply = TypeVar("Reply", SegmentResponse, SegmentStreamResponse)
+
+# The codec that counts each unit, and the unit's size in bytes.
+_ENCODED_UNITS = {
+    common_pb2.OFFSET_UNIT_UTF8: ("utf-8", 1),
+    common_pb2.OFFSET_UNIT_UTF16: ("utf-16-le", 2),
+}
+_OFFSET_UNITS = frozenset(common_pb2.OffsetUnit.values())
+
+
+class SegmenterService(segmenter_pb2_grpc.SegmenterServiceServicer):
+    def __init__(self, registry: Registry, limits: Limits, metrics: Metrics) -> None:
+        self._registry = registry
+        self._limits = limits
+        unary, stream = (
+            partial(self._plan, SegmentResponse),
+            partial(self._plan, SegmentStreamResponse),
+        )
+        self._unary = Method("Segment", Segmenter.TASK, unary, registry, metrics)
+        self._stream = Method("SegmentStream", Segmenter.TASK, stream, registry, metrics)
+
+    async def Segment(self, request: SegmentRequest, context: Context) -> SegmentResponse:
+        return await self._unary.unary(request, context)
+
+    async def SegmentStream(
+        self, request_iterator: AsyncIterator[SegmentStreamRequest], context: Context
+    ) -> AsyncIterator[SegmentStreamResponse]:
+        async for reply in self._stream.stream(request_iterator, context):
+            yield reply
+
+    def _plan(
+        self,
+        reply_type: type[Reply],
+        model: ServedModel[Engine],
+        request: SegmentRequest | SegmentStreamRequest,
+    ) -> Plan[SegmentJob, Reply]:
+        wishes = request.options
+        self._check(len(request.texts), wishes)
+        engine = model.pipeline()
+        dictionaries = map(self._registry.dictionary, dict.fromkeys(wishes.dictionaries[:]))
+        options = engine.options(wishes.user_words[:], dictionaries, wishes.probabilities)
+        limit = self._limits.max_text_chars
+
+        reply = reply_type(model_version=engine.version)
+        for texts in blocks(request.texts):
+            jobs = [SegmentJob(text, options) for text in texts if len(text) <= limit]
+            yield jobs
+            finished = iter(jobs)
+            for text in texts:
+                result = reply.results.add()
+                if len(text) <= limit:
+                    _fill(result.value, next(finished), wishes)
+                else:
+                    result.error.CopyFrom(_too_long(len(text), limit))
+                    model.metrics.refused_inputs.inc()
+            model.metrics.characters.inc(sum(len(job.text) for job in jobs))
+        return reply
+
+    def _check(self, texts: int, wishes: SegmentOptions) -> None:
+        if texts > self._limits.max_request_texts:
+            raise InvalidInputError(
+                f"the request has {texts:,} texts, and the limit is "
+                f"{self._limits.max_request_texts:,}; send them in several requests"
+            )
+        if wishes.offset_unit not in _OFFSET_UNITS:
+            raise InvalidInputError(f"offset_unit {wishes.offset_unit} is not an OffsetUnit")
+
+
+def _fill(value: Segmentation, job: SegmentJob, wishes: SegmentOptions) -> None:
+    value.SetInParent()  # An empty text has a value too.
+    if not wishes.omit_words:
+        value.words.extend(slice_words(job.text, job.ends))
+    if encoded := _ENCODED_UNITS.get(wishes.offset_unit):
+        codec, size = encoded
+        words = slice_words(job.text, job.ends)
+        value.ends.extend(accumulate(len(word.encode(codec)) // size for word in words))
+    else:
+        value.ends.extend(job.ends)
+    if wishes.probabilities:
+        tags = value.probabilities
+        tags.SetInParent()
+        fields = tags.begin, tags.middle, tags.end, tags.single
+        for field, column in zip(fields, job.probabilities().T, strict=True):
+            field.extend(column.tolist())
+
+
+def _too_long(chars: int, limit: int) -> common_pb2.Error:
+    advice = "split it, or raise the server's --max-text-chars"
+    return to_message(
+        InvalidInputError(
+            f"the text has {chars:,} characters, and the limit is {limit:,}; {advice}"
+        )
+    )

@@ -1,0 +1,26 @@
+"""What an operator can set. Each field is a flag of `rnnserve serve`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Limits:
+    max_message_bytes: int = 16 << 20
+    max_text_chars: int = 8_000_000
+    max_request_texts: int = 1_000_000
+    max_queue_requests: int = 2048
+    max_queue_bytes: int = 32 << 20
+
+
+@dataclass(frozen=True)
+class Settings:
+    host: str = "127.0.0.1"
+    grpc_port: int = 50051
+    admin_port: int = 9464
+    models: Path | None = None
+    only: tuple[str, ...] = ()
+    encoding: str | None = None
+    drain_seconds: float = 0.0
+    grace_seconds: float = 10.0
+    limits: Limits = Limits()
