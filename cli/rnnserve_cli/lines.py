@@ -1,0 +1,51 @@
+"""The loop of every text command: lines in, and a line out for each."""
+
+import json
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+from tqdm import tqdm
+
+from rnnserve import Error
+from rnnserve_models.textfile import STDIN, display_name, read_line_blocks
+
+Result = TypeVar("Result")
+
+files_argument = click.argument(
+    "files", nargs=-1, type=click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
+)
+
+
+def json_line(fields: dict[str, Any]) -> str:
+    return json.dumps(fields, ensure_ascii=False)
+
+
+def answer_lines(
+    files: Sequence[Path],
+    encoding: str | None,
+    answer: Callable[[list[str]], Iterable[Result | Error]],
+    show: Callable[[Result | Error], str],
+) -> None:
+    """Print what `answer` makes of each line. A line that fails is reported, and the rest go on."""
+    failed = False
+    # A bar would garble results that go to the same terminal.
+    shows_progress = sys.stderr.isatty() and not sys.stdout.isatty()
+    with tqdm(unit=" lines", unit_scale=True, delay=0.5, disable=not shows_progress) as progress:
+        for path in files or [STDIN]:
+            number = 0
+            for lines in read_line_blocks(path, encoding):
+                for outcome in answer(lines):
+                    number += 1
+                    if isinstance(outcome, Error):
+                        failed = True
+                        progress.write(
+                            f"Error: {display_name(path)}:{number}: {outcome}", sys.stderr
+                        )
+                    sys.stdout.write(f"{show(outcome)}\n")
+                sys.stdout.flush()
+                progress.update(len(lines))
+    if failed:
+        sys.exit(1)

@@ -1,0 +1,31 @@
+"""The entry point. Commands import their heavy parts when they run, so that each starts fast."""
+
+import io
+import sys
+
+import click
+
+import rnnserve
+from rnnserve_cli.evaluate import evaluate
+from rnnserve_cli.models import models
+from rnnserve_cli.segment import segment
+from rnnserve_cli.serve import serve
+from rnnserve_cli.training import export, train
+
+
+@click.group(
+    commands=[serve, segment, train, export, evaluate, models],
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
+)
+@click.version_option(rnnserve.__version__, prog_name="rnnserve")
+def cli() -> None:
+    """Train small recurrent networks, and serve them over gRPC."""
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # A pipe on Windows would get the local code page.
+    try:
+        cli(prog_name="rnnserve")
+    except (rnnserve.Error, OSError) as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,59 @@
+"""`rnnserve serve`."""
+
+from collections.abc import Callable
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import click
+
+from rnnserve_cli.options import check_encoding
+from rnnserve_server.settings import Limits, Settings
+
+Command = Callable[..., None]
+
+_PORT = click.IntRange(0, 65535)
+_SECONDS = click.FloatRange(min=0)
+_SIZE = click.IntRange(1, 2**31 - 1)
+_DEFAULTS = vars(Settings()) | vars(Limits()) | {"only": None}
+
+
+def _setting(flag: str, meaning: str, **details: Any) -> Callable[[Command], Command]:
+    name = flag.removeprefix("--").replace("-", "_")
+    return click.option(
+        flag,
+        default=_DEFAULTS[name],
+        envvar=f"RNNSERVE_{name.upper()}",
+        help=meaning,
+        **details,
+    )
+
+
+@click.command()
+@_setting("--host", "The address to listen on; 0.0.0.0 is every one.")
+@_setting("--grpc-port", "The port for gRPC; 0 picks a free one.", type=_PORT, metavar="PORT")
+@_setting("--admin-port", "For /metrics, /healthz and /readyz.", type=_PORT, metavar="PORT")
+@_setting(
+    "--models",
+    "Your own bundles, a folder each, and your dictionaries in dictionaries/.",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+)
+@_setting("--only", "Serve just these models.", metavar="NAME,...")
+@_setting("--encoding", "The dictionaries' encoding.  [default: detected]", callback=check_encoding)
+@_setting("--drain-seconds", "How long new calls are taken after SIGTERM.", type=_SECONDS)
+@_setting("--grace-seconds", "How long running calls may take after that.", type=_SECONDS)
+@_setting("--max-message-bytes", "The size of one request.", type=_SIZE, metavar="N")
+@_setting("--max-text-chars", "The length of one text.", type=_SIZE, metavar="N")
+@_setting("--max-request-texts", "The texts in one request.", type=_SIZE, metavar="N")
+@_setting("--max-queue-requests", "The requests that one model holds.", type=_SIZE, metavar="N")
+@_setting("--max-queue-bytes", "The total size of those requests.", type=_SIZE, metavar="N")
+def serve(only: str | None, **settings: Any) -> None:
+    """Serve the models over gRPC.
+
+    Each flag is also a variable: --grpc-port is RNNSERVE_GRPC_PORT.
+    """
+    from rnnserve_server import server
+
+    limits = Limits(**{limit.name: settings.pop(limit.name) for limit in fields(Limits)})
+    names = tuple((only or "").replace(",", " ").split())
+    server.serve(Settings(**settings, only=names, limits=limits))
