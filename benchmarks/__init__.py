@@ -1,0 +1,1 @@
+"""Measures rnnserve beside its peers, in one run, and prints Markdown tables."""

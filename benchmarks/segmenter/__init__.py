@@ -1,0 +1,1 @@
+"""The segmenter's sections: a module each, whose `report` returns Markdown."""

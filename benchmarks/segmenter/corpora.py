@@ -1,0 +1,23 @@
+"""Finds the segmented corpora in the data folder."""
+
+from pathlib import Path
+
+from rnnserve_models.segmenter.corpus import Sentence, read_corpus
+from rnnserve_models.textfile import read_lines
+
+
+def gold(data: Path, name: str) -> list[Sentence]:
+    return read_corpus(_path(data, name))
+
+
+def known_words(data: Path) -> set[str]:
+    return {word for line in read_lines(_path(data, "pku/training-words")) for word in line.split()}
+
+
+def news_lines(data: Path) -> list[str]:
+    """Return the text that speed is measured on: pku/test with its spaces taken out."""
+    return ["".join(words) for words in gold(data, "pku/test")]
+
+
+def _path(data: Path, name: str) -> Path:
+    return data / "segmentation" / f"{name}.txt.xz"

@@ -1,0 +1,43 @@
+"""Fair timing on a noisy machine: contenders take turns, and loads have an end."""
+
+import gc
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import cycle, islice
+from typing import TypeVar
+
+Key = TypeVar("Key")
+Sample = TypeVar("Sample")
+Item = TypeVar("Item")
+
+_MAX_ITEMS = 2_000_000
+
+
+def interleave(trials: Mapping[Key, Callable[[], Sample]], rounds: int) -> dict[Key, list[Sample]]:
+    """Return a sample of each trial from each round, after one round that only warms them up.
+
+    The order rotates, so that a slow spell of the machine falls on every trial alike.
+    """
+    for trial in trials.values():
+        trial()
+    # Otherwise each contender's collections would walk the others' dictionaries.
+    gc.collect()
+    gc.freeze()
+
+    samples: dict[Key, list[Sample]] = {key: [] for key in trials}
+    order = deque(trials)
+    for _ in range(rounds):
+        for key in order:
+            samples[key].append(trials[key]())
+        order.rotate()
+    return samples
+
+
+def cycle_for(items: Iterable[Item], seconds: float) -> Iterator[Item]:
+    """Yield the items round and round, until the time is up or a cap on their count is met."""
+    deadline = time.perf_counter() + seconds
+    for item in islice(cycle(items), _MAX_ITEMS):
+        yield item
+        if time.perf_counter() >= deadline:
+            return
