@@ -1,23 +1,25 @@
-"""What every inference RPC does around its model: find it, queue, count, and report failure."""
+"""What every inference RPC does around its model: parse, queue, count, and report failure."""
 
 import asyncio
 import time
 from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
-from typing import Any, Generic, NoReturn, Protocol, TypeVar
+from typing import Any, Generic, NoReturn, Protocol, Self, TypeVar
 
 import grpc
+from google.protobuf.message import DecodeError, Message
 
-from rnnserve import Error
+from rnnserve import Error, InvalidInputError
 from rnnserve._errors import trailers
 from rnnserve_models.batching import Plan
 from rnnserve_server.metrics import UNKNOWN_MODEL, Metrics
 from rnnserve_server.registry import Registry, ServedModel
+from rnnserve_server.settings import Limits
 
 Context = grpc.aio.ServicerContext[Any, Any]
 
 # A stream's messages are read ahead so that they batch together, but only so far.
-_READ_AHEAD_MESSAGES = 64
+_READ_AHEAD_SHARE_OF_QUEUE = 1 / 32
 _READ_AHEAD_BYTES = 1 << 16
 # A caller's clock starts before ours, so it gives up on its deadline a little early.
 _DEADLINE_SLACK_SECONDS = 0.01
@@ -26,42 +28,49 @@ _DEADLINE_SLACK_SECONDS = 0.01
 class ModelRequest(Protocol):
     model: str
 
-    def ByteSize(self) -> int: ...
+    @classmethod
+    def FromString(cls, message: bytes, /) -> Self: ...
 
 
 Request = TypeVar("Request", bound=ModelRequest)
-Reply = TypeVar("Reply")
+Reply = TypeVar("Reply", bound=Message)
 
 
 @dataclass(frozen=True)
 class Method(Generic[Request, Reply]):
-    """One RPC of one task. `plan` says how a model answers a message."""
+    """One RPC of one task. `plan` says how a model answers a message.
+
+    It takes requests as bytes, because gRPC would answer one that it cannot parse with UNKNOWN.
+    """
 
     name: str
     task: str
+    request_type: type[Request]
     plan: Callable[[ServedModel[Any], Request], Plan[Any, Reply]]
     registry: Registry
+    limits: Limits
     metrics: Metrics
 
-    async def unary(self, request: Request, context: Context) -> Reply:
+    async def unary(self, message: bytes, context: Context) -> bytes:
         try:
-            return await self._answer(request, context)
+            return await self._answer(message, context)
         except Error as error:
             await _abort(context, error)
 
     async def stream(
-        self, requests: AsyncIterator[Request], context: Context
-    ) -> AsyncIterator[Reply]:
+        self, messages: AsyncIterator[bytes], context: Context
+    ) -> AsyncIterator[bytes]:
         """Answer each message in order. The first that fails as a whole ends the stream."""
-        answers: asyncio.Queue[asyncio.Task[Reply] | None] = asyncio.Queue()
+        answers: asyncio.Queue[asyncio.Task[bytes] | None] = asyncio.Queue()
+        most_ahead = self.limits.max_queue_requests * _READ_AHEAD_SHARE_OF_QUEUE
 
         async def read_ahead() -> None:
             size = 0
             try:
-                async for request in requests:
-                    answers.put_nowait(asyncio.create_task(self._answer(request, context)))
-                    size += request.ByteSize()
-                    if answers.qsize() >= _READ_AHEAD_MESSAGES or size >= _READ_AHEAD_BYTES:
+                async for message in messages:
+                    answers.put_nowait(asyncio.create_task(self._answer(message, context)))
+                    size += len(message)
+                    if answers.qsize() >= most_ahead or size >= _READ_AHEAD_BYTES:
                         await answers.join()
                         size = 0
             finally:
@@ -81,16 +90,16 @@ class Method(Generic[Request, Reply]):
                 if (abandoned := answers.get_nowait()) and not abandoned.cancel():
                     abandoned.exception()  # Unread, asyncio would log it.
 
-    async def _answer(self, request: Request, context: Context) -> Reply:
+    async def _answer(self, message: bytes, context: Context) -> bytes:
         started = time.perf_counter()
         timeout = context.time_remaining()
         name, code = UNKNOWN_MODEL, grpc.StatusCode.OK
         try:
+            request = self._parse(message)
             model = self.registry.model(request.model, self.task)
             name = model.description.name
-            return await model.batcher.submit(
-                self.plan(model, request), request.ByteSize(), timeout
-            )
+            reply = await model.batcher.submit(self.plan(model, request), len(message), timeout)
+            return reply.SerializeToString()
         except Error as error:
             code = error.code
             raise
@@ -102,6 +111,14 @@ class Method(Generic[Request, Reply]):
             raise
         finally:
             self.metrics.record_request(name, self.name, code, time.perf_counter() - started)
+
+    def _parse(self, message: bytes) -> Request:
+        try:
+            return self.request_type.FromString(message)
+        except DecodeError:
+            raise InvalidInputError(
+                f"the message is no {self.request_type.__name__}; is all of its text UTF-8?"
+            ) from None
 
 
 async def _abort(context: Context, error: Error) -> NoReturn:

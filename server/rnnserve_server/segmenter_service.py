@@ -1,14 +1,15 @@
 """SegmenterService: messages to jobs, and jobs to messages."""
 
-from collections.abc import AsyncIterator
 from functools import partial
 from itertools import accumulate
 from typing import TypeVar
 
+import grpc
+
 from rnnserve import InvalidInputError
 from rnnserve._errors import to_message
 from rnnserve._results import slice_words
-from rnnserve.v1 import common_pb2, segmenter_pb2_grpc
+from rnnserve.v1 import common_pb2
 from rnnserve.v1.segmenter_pb2 import (
     Segmentation,
     SegmentOptions,
@@ -21,7 +22,7 @@ from rnnserve_models.batching import Plan, blocks
 from rnnserve_models.segmenter import Segmenter
 from rnnserve_models.segmenter.engine import Engine
 from rnnserve_models.segmenter.job import SegmentJob
-from rnnserve_server.calls import Context, Method
+from rnnserve_server.calls import Method
 from rnnserve_server.metrics import Metrics
 from rnnserve_server.registry import Registry, ServedModel
 from rnnserve_server.settings import Limits
@@ -36,25 +37,32 @@ _ENCODED_UNITS = {
 _OFFSET_UNITS = frozenset(common_pb2.OffsetUnit.values())
 
 
-class SegmenterService(segmenter_pb2_grpc.SegmenterServiceServicer):
+class SegmenterService:
+    NAME = "rnnserve.v1.SegmenterService"
+
     def __init__(self, registry: Registry, limits: Limits, metrics: Metrics) -> None:
         self._registry = registry
         self._limits = limits
-        unary, stream = (
-            partial(self._plan, SegmentResponse),
-            partial(self._plan, SegmentStreamResponse),
+        method = partial(
+            Method, task=Segmenter.TASK, registry=registry, limits=limits, metrics=metrics
         )
-        self._unary = Method("Segment", Segmenter.TASK, unary, registry, metrics)
-        self._stream = Method("SegmentStream", Segmenter.TASK, stream, registry, metrics)
+        self._unary = method(
+            "Segment", request_type=SegmentRequest, plan=partial(self._plan, SegmentResponse)
+        )
+        self._stream = method(
+            "SegmentStream",
+            request_type=SegmentStreamRequest,
+            plan=partial(self._plan, SegmentStreamResponse),
+        )
 
-    async def Segment(self, request: SegmentRequest, context: Context) -> SegmentResponse:
-        return await self._unary.unary(request, context)
-
-    async def SegmentStream(
-        self, request_iterator: AsyncIterator[SegmentStreamRequest], context: Context
-    ) -> AsyncIterator[SegmentStreamResponse]:
-        async for reply in self._stream.stream(request_iterator, context):
-            yield reply
+    def handler(self) -> grpc.GenericRpcHandler:
+        return grpc.method_handlers_generic_handler(
+            self.NAME,
+            {
+                self._unary.name: grpc.unary_unary_rpc_method_handler(self._unary.unary),
+                self._stream.name: grpc.stream_stream_rpc_method_handler(self._stream.stream),
+            },
+        )
 
     def _plan(
         self,

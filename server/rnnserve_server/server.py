@@ -13,7 +13,7 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from rnnserve import UnavailableError
-from rnnserve.v1 import model_pb2_grpc, segmenter_pb2_grpc
+from rnnserve.v1 import model_pb2_grpc
 from rnnserve_server.admin import AdminServer
 from rnnserve_server.logs import configure_logs, log
 from rnnserve_server.metrics import Metrics
@@ -22,7 +22,10 @@ from rnnserve_server.registry import Registry
 from rnnserve_server.segmenter_service import SegmenterService
 from rnnserve_server.settings import Settings
 
-_SERVICES = ("rnnserve.v1.ModelService", "rnnserve.v1.SegmenterService")
+_SERVICES = ("rnnserve.v1.ModelService", SegmenterService.NAME)
+# gRPC holds calls until the event loop takes them, and by default cancels some past 1,000. A burst
+# must reach our own queue instead, whose refusal tells the caller to retry.
+_MAX_PENDING_CALLS = 100_000
 
 
 def serve(settings: Settings) -> None:
@@ -77,12 +80,13 @@ async def _assemble(
     server = grpc.aio.server(
         options=[
             ("grpc.max_receive_message_length", limits.max_message_bytes),
+            ("grpc.server.max_pending_requests", _MAX_PENDING_CALLS),
+            ("grpc.server.max_pending_requests_hard_limit", _MAX_PENDING_CALLS),
             # Otherwise a second server would share the port, silently.
             ("grpc.so_reuseport", 0),
         ]
     )
-    segmenter = SegmenterService(registry, limits, metrics)
-    segmenter_pb2_grpc.add_SegmenterServiceServicer_to_server(segmenter, server)
+    server.add_generic_rpc_handlers([SegmenterService(registry, limits, metrics).handler()])
     model_pb2_grpc.add_ModelServiceServicer_to_server(ModelService(registry, limits), server)
 
     health_service = health.aio.HealthServicer()
