@@ -36,6 +36,8 @@ _CHUNK_CHARS = 64_000
 _CHUNK_TEXTS = 2_000
 _FIRST_PAUSE = 0.05
 _LONGEST_PAUSE = 2.0
+# A year. gRPC takes `math.inf`, or any deadline that overflows its clock, for one that has passed.
+_LONGEST_TIMEOUT = 365 * 86_400.0
 
 
 class Codec(Protocol[Request, Reply, Result]):
@@ -137,7 +139,7 @@ class Attempts:
     def __init__(self, target: str, retries: int, timeout: float) -> None:
         self._target = target
         self._retries = retries
-        self._deadline = time.monotonic() + timeout
+        self._deadline = time.monotonic() + min(timeout, _LONGEST_TIMEOUT)
         self._pause = _FIRST_PAUSE
 
     def time_left(self) -> float:
