@@ -1,0 +1,63 @@
+"""What the suites share: two running servers, and the option that forbids skips."""
+
+import os
+
+import pytest
+
+from rnnserve import Client
+from tests.harness import Server
+
+# Otherwise importing ONNX Runtime starts a thread that reports to its maker.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="Fail whatever would be skipped.")
+
+
+def _forbid_skip(report, config):
+    if report.skipped and config.getoption("--no-skips"):
+        report.outcome = "failed"
+        report.longrepr = f"skipped under --no-skips: {report.longrepr}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    return _forbid_skip((yield), item.config)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    return _forbid_skip((yield), collector.config)
+
+
+@pytest.fixture(scope="session")
+def dictionary_folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("models") / "dictionaries"
+    folder.mkdir()
+    (folder / "hints.txt").write_text("张和\n蓝桥驿 100000 ns\n", encoding="utf-8")
+    (folder / "names.forced.txt").write_text("张和\n", encoding="utf-8")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def server(dictionary_folder):
+    """A server with the default limits."""
+    with Server("--models", dictionary_folder.parent) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def strict_server():
+    """A server whose limits are cheap to reach."""
+    with Server(
+        *("--max-text-chars", 1000, "--max-request-texts", 2000, "--max-message-bytes", 300_000)
+    ) as server:
+        yield server
+
+
+@pytest.fixture
+def client(server):
+    with Client(server.target) as client:
+        yield client

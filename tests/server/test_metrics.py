@@ -1,0 +1,90 @@
+"""What Prometheus sees."""
+
+import pytest
+
+from rnnserve.v1.segmenter_pb2_grpc import SegmenterServiceStub
+from tests.harness import Server
+from tests.server.wire import message, refusal, request
+
+FAMILIES = {
+    "rnnserve_requests": ("counter", {"model", "method", "code"}),
+    "rnnserve_refused_inputs": ("counter", {"model"}),
+    "rnnserve_characters": ("counter", {"model"}),
+    "rnnserve_queue_depth": ("gauge", {"model"}),
+    "rnnserve_model_info": ("gauge", {"model", "task", "version"}),
+    "rnnserve_request_duration_seconds": ("histogram", {"model", "method", "le"}),
+    "rnnserve_queue_wait_seconds": ("histogram", {"model", "le"}),
+    "rnnserve_inference_duration_seconds": ("histogram", {"model", "le"}),
+    "rnnserve_batch_size": ("histogram", {"model", "le"}),
+    "rnnserve_batch_padding_ratio": ("histogram", {"model", "le"}),
+}
+
+
+@pytest.fixture(scope="module")
+def used():
+    """A server that has had these calls and no others."""
+    with Server("--max-text-chars", 10) as server:
+        stub = SegmenterServiceStub(server.channel)
+        stub.Segment(request("你好", "你好你好你好", "好" * 11))
+        list(stub.SegmentStream(iter([message("你好"), message()])))
+        refusal(stub.Segment, request("好", dictionaries=["made-up"]))
+        for number in range(3):
+            refusal(stub.Segment, request("好", model=f"made-up-{number}"))
+        yield server
+
+
+def test_names_types_and_labels(used):
+    found = {
+        family.name: (family.type, {label for sample in family.samples for label in sample.labels})
+        for family in used.metric_families()
+        if not family.name.startswith("process_")
+    }
+    assert found == FAMILIES
+
+
+def test_requests_are_counted_by_model_method_and_code(used):
+    [requests] = (each for each in used.metric_families() if each.name == "rnnserve_requests")
+    counts = {
+        (sample.labels["model"], sample.labels["method"], sample.labels["code"]): sample.value
+        for sample in requests.samples
+    }
+    assert counts == {
+        ("segmenter", "Segment", "OK"): 1,
+        ("segmenter", "SegmentStream", "OK"): 2,
+        ("segmenter", "Segment", "NOT_FOUND"): 1,
+        ("(unknown)", "Segment", "NOT_FOUND"): 3,
+    }
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("characters_total", 10),
+        ("refused_inputs_total", 1),
+        ("queue_depth", 0),
+        ("request_duration_seconds_count", 4),
+        ("queue_wait_seconds_count", 4),
+        ("inference_duration_seconds_count", 2),
+        ("batch_size_sum", 3),
+        ("batch_padding_ratio_sum", 4 / 12),
+    ],
+)
+def test_values(used, name, value):
+    assert used.metric(f"rnnserve_{name}", model="segmenter") == pytest.approx(value)
+
+
+def test_the_model_version_is_a_label(used, in_process):
+    assert used.metric("rnnserve_model_info", model="segmenter", version=in_process.version) == 1
+
+
+def test_durations_have_buckets_under_a_millisecond(used):
+    finest = [
+        min(float(sample.labels.get("le", "inf")) for sample in family.samples)
+        for family in used.metric_families()
+        if family.name in FAMILIES and family.name.endswith("_seconds")
+    ]
+    assert [bound < 0.001 for bound in finest] == [True] * 3
+
+
+def test_a_caller_cannot_add_a_label_value(used):
+    assert "made-up" not in used.get("/metrics")[1]
