@@ -1,0 +1,94 @@
+"""Each way to install, in a fresh environment outside the checkout. These need a package index."""
+
+import shutil
+import subprocess
+import sys
+import tomllib
+import venv
+
+import pytest
+from packaging.requirements import Requirement
+
+from tests.harness import ROOT, Server, environment, run_cli
+
+TEXT, WORDS = "我们喜欢音乐", "我们 喜欢 音乐\n"
+
+
+def run(*command, cwd):
+    result = subprocess.run(
+        command, capture_output=True, encoding="utf-8", env=environment(), cwd=cwd
+    )
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+class Installation:
+    def __init__(self, folder, *requirements):
+        self.folder = folder
+        venv.create(folder / "venv", symlinks=True)
+        self.python = folder / "venv/bin/python"
+        self.command = (folder / "venv/bin/rnnserve",)
+        self._pip("install", "--no-compile", *requirements)
+
+    def packages(self):
+        return {line.partition("==")[0] for line in self._pip("list", "--format=freeze").split()}
+
+    def segment_through_its_own_server(self):
+        place = {"command": self.command, "cwd": self.folder}
+        with Server(**place) as server:
+            return run_cli("segment", "--target", server.target, stdin=TEXT, **place).stdout
+
+    def _pip(self, *arguments):
+        return run(
+            sys.executable, "-m", "pip", "--python", self.python, *arguments, cwd=self.folder
+        )
+
+
+def lowest_grpcio_and_protobuf(project):
+    """Return pins at the lower bounds that a project declares."""
+    metadata = tomllib.loads((project / "pyproject.toml").read_text(encoding="utf-8"))
+    pins = [
+        f"{requirement.name}=={bound.version}"
+        for requirement in map(Requirement, metadata["project"]["dependencies"])
+        for bound in requirement.specifier
+        if requirement.name.startswith(("grpcio", "protobuf")) and bound.operator == ">="
+    ]
+    assert len(pins) >= 2
+    return pins
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    """A repository whose one commit is this working tree."""
+    folder = tmp_path_factory.mktemp("source")
+    listing = run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT)
+    for name in listing.split("\0"):
+        if (ROOT / name).is_file():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, folder / name)
+    author = ("-c", "user.name=Test", "-c", "user.email=test@example.com")
+    run("git", "init", cwd=folder)
+    run("git", "add", ".", cwd=folder)
+    run("git", *author, "commit", "--no-gpg-sign", "--message", "Snapshot", cwd=folder)
+    return folder
+
+
+def test_the_wheel_serves_without_torch_at_the_lowest_grpcio_and_protobuf(source, tmp_path):
+    run(sys.executable, "-m", "build", "--outdir", tmp_path, source, cwd=tmp_path)
+    [wheel] = tmp_path.glob("*.whl")
+    installation = Installation(tmp_path, wheel, *lowest_grpcio_and_protobuf(source))
+    assert installation.packages() & {"torch", "onnx"} == set()
+    assert installation.segment_through_its_own_server() == WORDS
+
+
+def test_a_git_url_serves_at_the_newest_versions(source, tmp_path):
+    installation = Installation(tmp_path, f"git+{source.as_uri()}")
+    assert installation.segment_through_its_own_server() == WORDS
+
+
+def test_the_client_installs_alone_at_the_lowest_versions(source, tmp_path, server):
+    project = source / "clients/python"
+    installation = Installation(tmp_path, project, *lowest_grpcio_and_protobuf(project))
+    assert installation.packages() == {"grpcio", "protobuf", "rnnserve-client"}
+    script = f"import rnnserve; print(*rnnserve.Client({server.target!r}).segment({TEXT!r}).words)"
+    assert run(installation.python, "-c", script, cwd=tmp_path) == WORDS
