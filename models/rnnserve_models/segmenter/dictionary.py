@@ -32,6 +32,8 @@ _LINE_FORMS = [
         r"(?P<word>[^\t]+?)\s*",
     )
 ]
+# The form of nearly every line in a large file, which is then read several times faster.
+_PLAIN_LINE = re.compile(rf"(\w{{1,{MAX_WORD_CHARS}}}) ([0-9]{{1,18}}) ([a-z]{{1,8}})")
 _MAX_LINE_CHARS = 3 * MAX_WORD_CHARS
 
 
@@ -75,7 +77,9 @@ def user_dictionary(words: Iterable[str]) -> Dictionary:
 def read_entries(path: Path, encoding: str | None = None) -> Iterator[Entry]:
     """Yield the entries of a file that has `word [frequency] [tag]` on each line."""
     for number, line in enumerate(read_lines(path, encoding), start=1):
-        if line.strip(",;").strip():
+        if plain := _PLAIN_LINE.fullmatch(line):
+            yield Entry(plain[1], int(plain[2]), plain[3])
+        elif line.strip(",;").strip():
             try:
                 yield _parse_entry(line.lstrip())
             except ValueError as error:

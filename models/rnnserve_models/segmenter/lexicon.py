@@ -2,8 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
-from functools import reduce
+from collections.abc import Collection, Hashable, Sequence
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -70,15 +69,18 @@ class _Speller:
     def ids(self, folded: str) -> CharIds:
         return self.table.take(to_code_points(folded))
 
-    def keys(self, words: Iterable[str]) -> Iterable[int | None]:
-        """Yield each word's key, or None if the tagger cannot look it up."""
-        words = list(words)
-        ids = self.ids(self._folding.fold_text("".join(words))).tolist()
-        end = 0
-        for word in words:
-            chars = ids[end : (end := end + len(word))]
-            usable = len(chars) in LENGTHS and min(chars) > UNKNOWN
-            yield reduce(lambda key, char: key << 16 | char, chars) if usable else None
+    def keys(self, words: Collection[str]) -> list[int]:
+        """Return each word's key, or 0 if the tagger cannot look it up."""
+        ids = self.ids(self._folding.fold_text("".join(words) + "\n\n\n"))
+        lengths = np.array([len(word) for word in words], dtype=np.int64)
+        starts = lengths.cumsum() - lengths
+        unknown_before = np.concatenate([[0], (ids <= UNKNOWN).cumsum()])
+        known = unknown_before[starts] == unknown_before[starts + lengths]
+        keys = np.zeros(len(words), dtype=np.uint64)
+        for length, ngrams in zip(LENGTHS, ngram_keys(ids), strict=True):
+            usable = known & (lengths == length)
+            keys[usable] = ngrams[starts[usable]]
+        return list(keys.tolist())
 
     def count_words(self, corpus: list[Sentence]) -> Counter[int]:
         spelled = Counter(word for sentence in corpus for word in sentence)
@@ -113,7 +115,7 @@ def _listed_facts(entries: list[Entry], speller: _Speller) -> tuple[Facts, Facts
     tags: Facts = {}
     # Where variants share a key, the most frequent comes last and stays.
     entries = sorted(entries, key=lambda entry: entry.frequency or 0)
-    for key, entry in zip(speller.keys(entry.word for entry in entries), entries, strict=True):
+    for key, entry in zip(speller.keys([entry.word for entry in entries]), entries, strict=True):
         if key:
             frequencies[key] = _magnitude(entry.frequency or 1)
             if entry.tag and entry.tag in common:
@@ -147,5 +149,10 @@ def _classify(words: Keys, sources: list[Facts]) -> tuple[Ids, Ids]:
             else 0
             for key, length in spelled
         ]
-    class_attributes, classes = np.unique(attributes, axis=0, return_inverse=True)
-    return classes.ravel()[1:].astype(np.int32), class_attributes
+    # This ranks the rows as `np.unique(axis=0)` would, in a tenth of the time.
+    classes = np.zeros(len(attributes), dtype=np.int64)
+    for column in attributes.T:
+        _, firsts, classes = np.unique(
+            classes << 32 | column, return_index=True, return_inverse=True
+        )
+    return classes[1:].astype(np.int32), attributes[firsts]
