@@ -1,14 +1,19 @@
 """What the suites share: two running servers, and the option that forbids skips."""
 
-import os
-
 import pytest
+from hypothesis import HealthCheck, settings
 
 from rnnserve import Client
 from tests.harness import Server
 
-# Otherwise importing ONNX Runtime starts a thread that reports to its maker.
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):

@@ -72,5 +72,7 @@ def _fold_case_and_width(char: str) -> str:
     decomposition = unicodedata.decomposition(char)
     if decomposition.startswith(("<wide>", "<narrow>")):
         char = chr(int(decomposition.split()[1], 16))
+    if not char.isalnum():  # Ⓜ has a lower case, which is no emoji.
+        return char
     # Case folding can give several characters, as it turns ß into ss.
     return folded if len(folded := char.casefold()) == 1 else char.lower()[0]

@@ -34,7 +34,7 @@ class Matcher:
             start, end = end, end + len(original)
             word = folded[start:end]
             # The network cannot weigh `C++` or `Blue Fox`: it has seen no word of that kind.
-            if dictionary.forced or not word.isalnum():
+            if word and (dictionary.forced or not word.isalnum()):
                 forced.append(word)
             elif len(word) > 1:
                 bonuses[word] = max(_weight(frequency) * (len(word) - 1), bonuses.get(word, 0))

@@ -46,7 +46,7 @@ _TOKEN = regex.compile(
     regex.VERBOSE | regex.VERSION1,
 )
 _GRAPHEME = regex.compile(
-    r"(?P<alone>(?=[\p{Extended_Pictographic}\p{Regional_Indicator}]|.\ufe0f?\u20e3)\X)|\X"
+    r"(?P<alone>(?=[\p{Extended_Pictographic}\p{Regional_Indicator}]|[0-9#*]\ufe0f?\u20e3)\X)|\X"
 )
 
 

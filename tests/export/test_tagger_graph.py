@@ -1,0 +1,52 @@
+import pytest
+import torch
+
+from rnnserve import Error
+from rnnserve_export.segmenter import graph
+from rnnserve_export.weights import compress, read_weights
+from rnnserve_models.recipe import Cell, Recipe
+from rnnserve_models.segmenter.dictionary import Entry
+from rnnserve_models.segmenter.lexicon import build_vocabulary
+from rnnserve_models.segmenter.network import Tagger
+from tests.corpora import sentences
+
+
+@pytest.fixture(scope="module")
+def make_tagger():
+    vocabulary = build_vocabulary([sentences(50)], [[Entry("图书馆", 9, "n")]])
+
+    def make(seed=0, **settings):
+        torch.manual_seed(seed)
+        tagger = Tagger(Recipe(width=6, epochs=1, learning_rate=1, **settings), vocabulary)
+        for parameter in tagger.parameters():
+            torch.nn.init.normal_(parameter, std=0.3)
+        return tagger
+
+    return make
+
+
+@pytest.mark.parametrize("bidirectional", [False, True])
+@pytest.mark.parametrize("cell", Cell)
+def test_every_cell_passes_the_parity_check_and_reads_back(make_tagger, cell, bidirectional):
+    tagger, other = (make_tagger(seed, cell=cell, bidirectional=bidirectional) for seed in (0, 1))
+    read_weights(other, graph.export_tagger(tagger))
+    torch.testing.assert_close(other.state_dict(), tagger.state_dict(), atol=1e-3, rtol=0)
+
+
+def test_a_graph_that_reads_the_padding_is_refused(make_tagger, monkeypatch):
+    read = graph.read_sequences
+
+    def unmasked(nodes, layer, inputs, lengths):
+        longest = nodes.op("Max", lengths, nodes.op("ReduceMax", lengths))
+        return read(nodes, layer, inputs, longest)
+
+    monkeypatch.setattr(graph, "read_sequences", unmasked)
+    with pytest.raises(Error, match=r"export refused: .* on a batch of 3 "):
+        graph.export_tagger(make_tagger())
+
+
+def test_a_large_table_is_a_byte_a_weight_within_half_a_step():
+    table = torch.randn(5000, 4, generator=torch.Generator().manual_seed(0)).numpy()
+    values, scale = compress(table)
+    assert values.itemsize == 1
+    assert (abs(values * scale - table) <= scale / 2 + 1e-6).all()

@@ -1,0 +1,66 @@
+"""What a vocabulary learns from corpora and word lists, as the tagger sees it."""
+
+import numpy as np
+import pytest
+
+from rnnserve_models.segmenter.dictionary import Entry
+from rnnserve_models.segmenter.encoding import BREAK, DIGIT, LETTER, UNKNOWN, WORD_SLOTS, Vocabulary
+from rnnserve_models.segmenter.lexicon import build_vocabulary
+from rnnserve_models.segmenter.rules import Rules
+from rnnserve_models.segmenter.sheet import Sheet
+
+LISTED = [
+    ("蓝桥驿", 5),
+    ("黄鹤楼", 6),
+    ("岳阳楼", 9000),
+    ("山", 5),
+    ("中华人民共和国", 5),
+    ("山+水", 5),
+]
+
+
+@pytest.fixture(scope="module")
+def small():
+    corpus = [["我们", "喝茶"]] * 4 + [["下棋"]]
+    return build_vocabulary([corpus], [[Entry(*entry, "ns") for entry in LISTED]])
+
+
+def encode(vocabulary, *texts):
+    return vocabulary.encode(Sheet(texts, vocabulary.folding, Rules()))
+
+
+def test_characters_outside_the_data_fall_into_kinds(small):
+    chars = encode(small, "𠮷7９aЖ😀 ").chars[0, :-1]
+    assert chars.tolist() == [UNKNOWN, DIGIT, DIGIT, LETTER, LETTER, BREAK, BREAK]
+
+
+def test_only_common_bigrams_get_ids(small):
+    common, rare = encode(small, "我们", "下棋").bigrams
+    assert common[0, 1] == common[1, 0] > 0
+    assert not rare.any()
+
+
+@pytest.mark.parametrize("word", ["蓝桥驿", "藍橋驛", "喝茶"])
+def test_each_character_of_a_word_knows_its_place(small, word):
+    places = np.argwhere(encode(small, f"山{word}山").words[0]).tolist()
+    assert places == [[1 + back, WORD_SLOTS.index((len(word), back))] for back in range(len(word))]
+
+
+@pytest.mark.parametrize("text", ["下棋", "中华人民共和国", "山+水"])
+def test_rare_long_and_symbolic_words_are_left_out(small, text):
+    assert not encode(small, text).words.any()
+
+
+def test_words_share_a_class_when_the_same_is_known_of_them(small):
+    rare, as_rare, frequent = encode(small, "蓝桥驿", "黄鹤楼", "岳阳楼").words.max(axis=(1, 2))
+    assert rare == as_rare != frequent
+
+
+def test_a_word_never_spans_two_texts(small):
+    assert not encode(small, "蓝桥", "驿").words.any()
+
+
+def test_a_vocabulary_survives_being_stored(small):
+    stored = Vocabulary.from_bytes(small.to_bytes())
+    text = "我們在蓝桥驿喝茶"
+    np.testing.assert_equal(tuple(encode(stored, text)), tuple(encode(small, text)))
