@@ -2,13 +2,9 @@
 
 import io
 from typing import Any
-from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import NDArray
-
-from rnnserve import InvalidInputError
-from rnnserve_models.bundle import VOCABULARY
 
 
 def pack_arrays(**arrays: NDArray[Any]) -> bytes:
@@ -18,8 +14,5 @@ def pack_arrays(**arrays: NDArray[Any]) -> bytes:
 
 
 def unpack_arrays(content: bytes) -> dict[str, NDArray[Any]]:
-    try:
-        with np.load(io.BytesIO(content), allow_pickle=False) as arrays:
-            return dict(arrays)
-    except (BadZipFile, EOFError, ValueError) as error:
-        raise InvalidInputError(f"the bundle's {VOCABULARY} is corrupt: {error}") from None
+    with np.load(io.BytesIO(content), allow_pickle=False) as arrays:
+        return dict(arrays)

@@ -2,9 +2,11 @@
 
 import hashlib
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, TypeVar
+from zipfile import BadZipFile
 
 import pydantic
 
@@ -19,6 +21,7 @@ BUNDLED = Path(__file__).parent / "bundled"
 NAME_PATTERN = r"^\w[\w.-]{0,63}$"
 
 Name = Annotated[str, pydantic.StringConstraints(pattern=NAME_PATTERN)]
+Parsed = TypeVar("Parsed")
 
 
 class Source(pydantic.BaseModel):
@@ -85,6 +88,12 @@ class Bundle:
         if checksum(content) != self.manifest.files.get(name):
             raise _corrupt(self.path, f"{name} does not match its checksum")
         return content
+
+    def parse(self, name: str, parser: Callable[[bytes], Parsed]) -> Parsed:
+        try:
+            return parser(self.read(name))
+        except (BadZipFile, EOFError, KeyError, ValueError) as error:
+            raise _corrupt(self.path, f"{name} is malformed ({error})") from None
 
     def expect_task(self, task: str) -> None:
         if self.manifest.task != task:

@@ -16,7 +16,7 @@ _JIEBA_TAG = (
     r"a[dgn]?|[bceklopqswxyhi]|d[fg]?|eng|[fj]|m[gq]?|n(?:[gstwz]|r(?:t|fg)?)?|r[grz]?|[tz]g?"
     r"|u[dgjlvz]?|v[dginq]?|xc|PER|LOC|ORG|TIME"
 )
-_FREQUENCY = r"(?P<frequency>[-+]?[0-9][0-9.,]*)"
+_FREQUENCY = r"(?P<frequency>[-+]?[0-9]+(?:[.,][0-9]+)*)"
 _TAG = r"(?P<tag>[^\W\d]\w*)"
 # The first that fits a line gives its entry.
 _LINE_FORMS = [

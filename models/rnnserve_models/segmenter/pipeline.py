@@ -49,7 +49,7 @@ class Segmenter(TaggingEngine):
     def __init__(self, bundle: Bundle) -> None:
         bundle.expect_task(self.TASK)
         self._session = open_session(bundle.read(GRAPH), str(bundle.path / GRAPH))
-        vocabulary = Vocabulary.from_bytes(bundle.read(VOCABULARY))
+        vocabulary = bundle.parse(VOCABULARY, Vocabulary.from_bytes)
         super().__init__(bundle.manifest.version, vocabulary, self._run_graph)
 
     @classmethod
