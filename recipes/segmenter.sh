@@ -12,7 +12,7 @@ rnnserve train segmenter "$corpora/people-daily/train.txt.xz" \
     --dev "$corpora/people-daily/dev.txt.xz" --dev "$corpora/novel/dev.txt.xz" \
     --auxiliary "$corpora/balanced/train.txt.xz" --auxiliary "$corpora/sxu/train.txt.xz" \
     --lexicon "$corpora/thuocl/words.tsv.xz" --lexicon "$work/cc-cedict/headwords.txt" \
-    --epochs 12 --patience 12 \
+    --epochs 7 \
     --checkpoint "$work/segmenter.checkpoint" \
     --out "$(dirname "$0")/../models/rnnserve_models/bundled/segmenter" \
     --credit "People's Daily, January 1998: Peking University and Fujitsu. Balanced corpus: the \

@@ -20,7 +20,8 @@ Value = str
 """The name of a tensor in a graph."""
 Shape = Sequence[int | str]
 
-FLOAT, INT32, INT64 = TensorProto.FLOAT, TensorProto.INT32, TensorProto.INT64
+FLOAT = TensorProto.FLOAT
+INT8, INT32, INT64 = TensorProto.INT8, TensorProto.INT32, TensorProto.INT64
 
 _OPSET = helper.make_opsetid("", 18)
 _IR_VERSION = 9
@@ -57,6 +58,12 @@ class Graph:
 
     def ints(self, *values: int) -> Value:
         return self.constant(np.array(values, dtype=np.int64))
+
+    def index(self, value: int) -> Value:
+        return self.constant(np.int64(value))
+
+    def number(self, value: float) -> Value:
+        return self.constant(np.float32(value))
 
     def weight(self, parameter: Tensor) -> Value:
         """Return a parameter as floats. ONNX Runtime expands it once, when it loads the graph."""

@@ -1,9 +1,9 @@
 """Checks that ONNX Runtime computes what torch does, whatever the batch's shape."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from copy import deepcopy
 from itertools import product
-from typing import Any
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import torch
@@ -12,34 +12,39 @@ from torch import nn
 
 from rnnserve import Error
 from rnnserve_export.weights import read_weights
-from rnnserve_models.runtime import open_session
+from rnnserve_models.runtime import Session, open_session
 
 TOLERANCE = 1e-4
 
 _BATCH_SIZES = (1, 3, 33)
 _LENGTHS = (1, 2, 19, 400)
 
-Inputs = Mapping[str, NDArray[Any]]
-RandomInputs = Callable[[NDArray[np.int32], np.random.Generator], Inputs]
-"""Makes a graph's inputs for sequences of these lengths."""
+Network = TypeVar("Network", bound=nn.Module)
 
 
-def check_parity(network: nn.Module, graph: bytes, random_inputs: RandomInputs) -> None:
-    """Raise unless each row's probabilities match those of torch with the same rounded weights."""
+class Comparison(NamedTuple):
+    """Probabilities for the same random inputs."""
+
+    from_torch: NDArray[np.float32]
+    from_graph: NDArray[np.float32]
+
+
+def check_parity(
+    network: Network,
+    graph: bytes,
+    compare: Callable[[Network, Session, NDArray[np.int32], np.random.Generator], Comparison],
+) -> None:
+    """Raise unless the graph agrees with torch, which is given the same rounded weights.
+
+    `compare` runs both on sequences of the lengths that it is given.
+    """
     network = deepcopy(network).eval()
     read_weights(network, graph)
     session = open_session(graph, "the exported graph")
     random = np.random.default_rng(0)
     for lengths in _shapes(random):
-        inputs = random_inputs(lengths, random)
         with torch.no_grad():
-            expected = network(
-                **{name: torch.from_numpy(ids).long() for name, ids in inputs.items()}
-            )
-        found = session.run(None, inputs)[0]
-        gaps = np.abs(np.exp(found) - expected.exp().numpy())
-        if gaps.ndim == 3:  # A tagger's scores for padding mean nothing.
-            gaps = gaps[np.arange(gaps.shape[1]) < lengths[:, None]]
+            gaps = np.abs(np.subtract(*compare(network, session, lengths, random)))
         if not gaps.max() <= TOLERANCE:
             raise Error(
                 f"export refused: ONNX Runtime differs from torch by {gaps.max():.2g} on a batch "

@@ -119,7 +119,7 @@ def _read_jordan(
     step = _jordan_step(graph, layer, direction).proto()
     _, states, outputs = graph.ops(3, "Scan", memory, projected, body=step, num_scan_inputs=1)
     last_first = graph.op("ReverseSequence", outputs, lengths)
-    last = graph.op("Gather", last_first, graph.constant(np.int64(0)))
+    last = graph.op("Gather", last_first, graph.index(0))
     return Reading(in_reading_order(states), last)
 
 

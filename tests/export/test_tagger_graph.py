@@ -20,6 +20,8 @@ def make_tagger():
         tagger = Tagger(Recipe(width=6, epochs=1, learning_rate=1, **settings), vocabulary)
         for parameter in tagger.parameters():
             torch.nn.init.normal_(parameter, std=0.3)
+        for table in tagger.bigrams, tagger.attributes:
+            torch.nn.init.zeros_(table.weight[table.padding_idx])
         return tagger
 
     return make

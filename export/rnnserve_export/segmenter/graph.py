@@ -1,63 +1,75 @@
 """The tagger as an ONNX graph."""
 
-from functools import partial
+import sys
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
+from torch import nn
 
-from rnnserve_export.graph import INT32, Graph
-from rnnserve_export.parity import Inputs, check_parity
+from rnnserve_export.graph import INT32, Graph, Value
+from rnnserve_export.parity import Comparison, check_parity
 from rnnserve_export.recurrent import read_sequences
-from rnnserve_models.segmenter.decoding import TAGS
-from rnnserve_models.segmenter.encoding import WORD_SLOTS, Features
+from rnnserve_models.ngrams import LENGTHS
+from rnnserve_models.runtime import Session
+from rnnserve_models.segmenter.decoding import TAGS, probabilities
+from rnnserve_models.segmenter.encoding import REACH, Features
 from rnnserve_models.segmenter.network import Tagger
 
 
 def export_tagger(tagger: Tagger) -> bytes:
     graph = tagger_graph(tagger)
-    check_parity(tagger, graph, partial(random_features, tagger))
+    check_parity(tagger, graph, _compare)
     return graph
 
 
 def tagger_graph(tagger: Tagger) -> bytes:
     graph = Graph(tagger)
+    op = graph.op
     chars = graph.input("chars", INT32, ("batch", "time"))
-    bigrams = graph.input("bigrams", INT32, ("batch", "time", 2))
-    words = graph.input("words", INT32, ("batch", "time", len(WORD_SLOTS)))
+    ngrams = graph.input("ngrams", INT32, ("batch", "time", 1 + len(LENGTHS)))
     lengths = graph.input("lengths", INT32, ("batch",))
 
-    class_attributes = graph.constant(tagger.class_attributes.numpy())
-    attributes = graph.op("Gather", graph.weight(tagger.attributes.weight), class_attributes)
-    class_vectors = graph.op("ReduceSum", attributes, graph.ints(1), keepdims=0)
+    # ONNX Runtime makes this table once, when it loads the graph.
+    class_attributes = graph.constant(tagger.class_attributes[1:].numpy())
+    attributes = op("Gather", graph.weight(tagger.attributes.weight), class_attributes)
+    class_vectors = op("ReduceSum", attributes, graph.ints(1), keepdims=0)
+    table = op("Concat", graph.weight(tagger.bigrams.weight), class_vectors, axis=0)
 
     # Ids are far smaller than their vectors, so time goes first before they are looked up.
-    chars = graph.op("Transpose", chars)
-    bigrams, words = (graph.op("Transpose", ids, perm=(1, 0, 2)) for ids in (bigrams, words))
-    bigram_vectors = graph.op("Gather", graph.weight(tagger.bigrams.weight), bigrams)
-    word_vectors = graph.op("Gather", class_vectors, words)
-    context = graph.op("Concat", bigram_vectors, word_vectors, axis=2)
-    inputs = graph.op(
-        "Add",
-        graph.op("Gather", graph.weight(tagger.chars.weight), chars),
-        graph.linear(tagger.context, graph.op("Reshape", context, graph.ints(0, 0, -1))),
+    chars, ngrams = op("Transpose", chars), op("Transpose", ngrams, perm=(1, 0, 2))
+    char_vectors = op("Gather", graph.weight(tagger.chars.weight), chars)
+    inputs = _add_context(graph, tagger.context, table, ngrams, char_vectors)
+    scores = graph.linear(
+        tagger.recurrent.output, read_sequences(graph, tagger.recurrent, inputs, lengths)
     )
-    states = read_sequences(graph, tagger.recurrent, inputs, lengths)
-    scores = graph.op("LogSoftmax", graph.linear(tagger.recurrent.output, states))
-    graph.output(
-        "scores", graph.op("Transpose", scores, perm=(1, 0, 2)), ("batch", "time", len(TAGS))
-    )
+    graph.output("scores", op("Transpose", scores, perm=(1, 0, 2)), ("batch", "time", len(TAGS)))
     return graph.to_bytes()
 
 
-def random_features(
-    tagger: Tagger, lengths: NDArray[np.int32], random: np.random.Generator
-) -> Inputs:
+def _add_context(graph: Graph, layer: nn.Conv1d, table: Value, ngrams: Value, base: Value) -> Value:
+    """Convolve as one product for each tap. The Conv operator would need two large transposes."""
+    op = graph.op
+    vectors = op("Gather", table, op("Pad", ngrams, graph.ints(REACH, 0, 0, 0, 0, 0)))
+    total = op("Flatten", base, axis=2)
+    for tap in range(REACH + 1):
+        weight = op("Gather", graph.weight(layer.weight), graph.index(tap), axis=2)
+        shifted = op("Slice", vectors, graph.ints(tap), graph.ints(tap - REACH or sys.maxsize))
+        total = op("Gemm", op("Flatten", shifted, axis=2), weight, total, transB=1)
+    return op("Reshape", total, op("Shape", base))
+
+
+def _compare(
+    tagger: Tagger, session: Session, lengths: NDArray[np.int32], random: np.random.Generator
+) -> Comparison:
     def ids(count: int, *slots: int) -> NDArray[np.int32]:
         return random.integers(count, size=(len(lengths), lengths.max(), *slots), dtype=np.int32)
 
-    return Features(
-        ids(tagger.chars.num_embeddings),
-        ids(tagger.bigrams.num_embeddings, 2),
-        ids(len(tagger.class_attributes), len(WORD_SLOTS)),
-        lengths,
-    )._asdict()
+    bigrams = tagger.bigrams.num_embeddings
+    words = bigrams + ids(len(tagger.class_attributes) - 1, len(LENGTHS))
+    ngrams = np.concatenate([ids(bigrams, 1), words], axis=2)
+    features = Features(ids(tagger.chars.num_embeddings), ngrams, lengths)
+    from_torch = tagger(*(torch.from_numpy(array).long() for array in features)).numpy()
+    [from_graph] = session.run(None, features._asdict())
+    in_text = np.arange(lengths.max()) < lengths[:, None]  # The padding's scores mean nothing.
+    return Comparison(probabilities(from_torch[in_text]), probabilities(from_graph[in_text]))

@@ -23,7 +23,7 @@ from rnnserve_models.segmenter.network import Tagger
 from rnnserve_models.segmenter.scoring import score_engine
 from rnnserve_models.segmenter.training import TaggerLesson, shipped_weights
 
-DEFAULTS = Recipe(width=32, epochs=12, learning_rate=0.006)
+DEFAULTS = Recipe(width=16, epochs=12, learning_rate=0.006)
 
 _DEV = "dev.json"
 

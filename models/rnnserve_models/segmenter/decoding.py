@@ -10,7 +10,7 @@ from rnnserve_models.segmenter.matching import Hint
 from rnnserve_models.segmenter.rules import CUT, JOIN, Gaps
 
 Scores = NDArray[np.float32]
-"""(characters, 4): a log-probability for each tag."""
+"""(characters, 4): a log-probability for each tag, plus any constant for each character."""
 
 TAGS = B, M, E, S = range(4)
 
@@ -27,6 +27,12 @@ def _penalties() -> NDArray[np.float32]:
 
 
 _PENALTIES = _penalties()
+
+
+def probabilities(scores: Scores) -> NDArray[np.float32]:
+    odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    shares: NDArray[np.float32] = odds / odds.sum(axis=-1, keepdims=True)
+    return shares
 
 
 def best_word_ends(scores: Scores, gaps: Gaps, hints: Iterable[Hint] = ()) -> NDArray[np.bool_]:
@@ -67,17 +73,22 @@ def viterbi(scores: Sequence[Sequence[float]], hints: Iterable[Hint], offset: in
 
     # best[n] scores the first n characters as whole words, the last of which starts at starts[n].
     best, starts = [0.0], [0]
-    open_score, open_start = -np.inf, 0  # the best path that stops inside a word
+    closed, open_score, open_start = 0.0, -np.inf, 0  # The open path stops inside a word.
     for position, (begin, middle, end_, single) in enumerate(scores):
-        closed = best[position]
-        score, start = max((closed + single, position), (open_score + end_, open_start))
-        for first, bonus in hinted.get(position + 1, ()):
-            inside = sum(tags[M] for tags in scores[first + 1 : position])
-            word = scores[first][B] + inside + end_ + bonus
-            score, start = max((score, start), (best[first] + word, first))
+        score, start = closed + single, position
+        if open_score + end_ > score:
+            score, start = open_score + end_, open_start
+        if position + 1 in hinted:
+            for first, bonus in hinted[position + 1]:
+                inside = sum(tags[M] for tags in scores[first + 1 : position])
+                word = scores[first][B] + inside + end_ + bonus
+                score, start = max((score, start), (best[first] + word, first))
+        open_score += middle
+        if closed + begin >= open_score:
+            open_score, open_start = closed + begin, position
+        closed = score
         best.append(score)
         starts.append(start)
-        open_score, open_start = max((closed + begin, position), (open_score + middle, open_start))
 
     ends = [False] * len(scores)
     position = len(scores)

@@ -16,16 +16,13 @@ Ids = NDArray[np.int32]
 
 # Corpora have no whitespace or emoji, so these read as a comma does: as a BREAK between words.
 BREAK, UNKNOWN, DIGIT, LETTER, FIRST_CHARACTER = range(1, 6)
-# Where a character can stand in a lexicon word: (the word's length, how far back it starts).
-WORD_SLOTS = [(length, back) for length in LENGTHS for back in range(length)]
-
-_REACH = max(LENGTHS) - 1
+REACH = max(LENGTHS) - 1
+"""How far before a character a lexicon word that holds it can start."""
 
 
 class Features(NamedTuple):
     chars: Ids  # (batch, time)
-    bigrams: Ids  # (batch, time, 2): with the character before, and with the one after
-    words: Ids  # (batch, time, 9): the class of the lexicon word in each slot, or 0
+    ngrams: Ids  # (batch, time, 4): the bigram, and the word of each length, that starts here
     lengths: Ids  # (batch,)
 
 
@@ -35,7 +32,7 @@ class Vocabulary:
     char_ids: CharIds
     """By folded code point."""
     bigrams: Keys
-    """Their ids count from 1."""
+    """In `Features.ngrams`, 0 is none, their ids count from 1, and the word classes follow."""
     words: Keys
     word_classes: Ids
     """By word. The words of a class are those of which the same things are known."""
@@ -60,28 +57,18 @@ class Vocabulary:
         )
 
     def encode(self, sheet: Sheet) -> Features:
-        size = len(sheet.folded)
-        chars = np.full(size + 2 * _REACH, BREAK, dtype=np.uint16)
-        self.char_ids.take(sheet.folded, out=chars[_REACH:-_REACH])
-        found = self._ngrams[ngram_keys(chars)]  # (length, start, [bigram id, word class])
-
-        bigrams = np.empty((size, 2), dtype=np.int32)
-        bigrams[:, 0], bigrams[:, 1] = found[0, _REACH - 1 : -1, 0], found[0, _REACH:, 0]
-        words = np.empty((size, len(WORD_SLOTS)), dtype=np.int32)
-        for slot, (length, back) in enumerate(WORD_SLOTS):
-            words[:, slot] = found[length - 2, _REACH - back : _REACH - back + size, 1]
+        chars = np.full(len(sheet.folded) + REACH, BREAK, dtype=np.uint16)
+        self.char_ids.take(sheet.folded, out=chars[:-REACH])
+        found = self._ngrams[ngram_keys(chars)]  # (length, start, [bigram, word])
+        ngrams = np.stack([found[0, :, 0], *found[:, :, 1]], axis=1)
         shape = len(sheet.lengths), sheet.width
-        return Features(
-            chars[_REACH:-_REACH].astype(np.int32).reshape(shape),
-            bigrams.reshape(*shape, -1),
-            words.reshape(*shape, -1),
-            sheet.lengths,
-        )
+        own_chars = chars[:-REACH].astype(np.int32)
+        return Features(own_chars.reshape(shape), ngrams.reshape(*shape, -1), sheet.lengths)
 
     @cached_property
     def _ngrams(self) -> NgramTable:
-        keys, rows = np.unique(np.concatenate([self.bigrams, self.words]), return_inverse=True)
+        keys = np.union1d(self.bigrams, self.words)
         values = np.zeros((len(keys), 2), dtype=np.int32)
-        values[rows[: len(self.bigrams)], 0] = np.arange(1, len(self.bigrams) + 1)
-        values[rows[len(self.bigrams) :], 1] = self.word_classes
+        values[keys.searchsorted(self.bigrams), 0] = np.arange(1, len(self.bigrams) + 1)
+        values[keys.searchsorted(self.words), 1] = len(self.bigrams) + self.word_classes
         return NgramTable(keys, values)

@@ -24,7 +24,7 @@ from rnnserve_models.segmenter.encoding import (
 )
 from rnnserve_models.segmenter.rules import ALPHANUMERIC
 
-_MIN_BIGRAM_COUNT = 4
+_MIN_BIGRAM_COUNT = 6
 # A rarer word's statistics would give away the answer for the very sentences that it is in.
 _MIN_WORD_COUNT = 3
 _MIN_SYMBOL_COUNT = 5

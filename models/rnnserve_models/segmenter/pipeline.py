@@ -4,12 +4,10 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Self
 
-import numpy as np
-
 from rnnserve_models.bundle import GRAPH, VOCABULARY, Bundle
 from rnnserve_models.runtime import open_session
 from rnnserve_models.segmenter import jieba_engine
-from rnnserve_models.segmenter.decoding import TAGS, Scores, best_word_ends
+from rnnserve_models.segmenter.decoding import TAGS, Scores, best_word_ends, probabilities
 from rnnserve_models.segmenter.dictionary import Dictionary
 from rnnserve_models.segmenter.encoding import Features, Vocabulary
 from rnnserve_models.segmenter.engine import Engine
@@ -38,7 +36,7 @@ class TaggingEngine(Engine):
                 hints += sheet.hints(row, matchers)
         ends_word = best_word_ends(scores.reshape(-1, len(TAGS)), sheet.gaps, hints)
         for row, (job, ends) in enumerate(zip(jobs, sheet.row_ends(ends_word), strict=True)):
-            job.advance(ends, np.exp(scores[row]) if job.options.probabilities else None)
+            job.advance(ends, probabilities(scores[row]) if job.options.probabilities else None)
 
 
 class Segmenter(TaggingEngine):

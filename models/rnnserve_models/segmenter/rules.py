@@ -72,8 +72,12 @@ class Rules:
         text = to_text(visible)
         for run in _FOREIGN_RUN.finditer(text):
             start, end = run.span()
+            is_ascii = run[0].isascii()
+            if is_ascii and run[0].isalnum():  # Most runs are, and they need no pattern.
+                gaps[start + 1 : end] = JOIN
+                continue
             _keep_whole(gaps, _TOKEN.finditer(text, start, end))
-            if not run[0].isascii():
+            if not is_ascii:
                 # A cluster may begin or end with the character next to the run.
                 _keep_whole(gaps, _GRAPHEME.finditer(text, start - 1, end + 1))
         return gaps

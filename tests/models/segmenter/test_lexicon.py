@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from rnnserve_models.segmenter.dictionary import Entry
-from rnnserve_models.segmenter.encoding import BREAK, DIGIT, LETTER, UNKNOWN, WORD_SLOTS, Vocabulary
+from rnnserve_models.segmenter.encoding import BREAK, DIGIT, LETTER, UNKNOWN, Vocabulary
 from rnnserve_models.segmenter.lexicon import build_vocabulary
 from rnnserve_models.segmenter.rules import Rules
 from rnnserve_models.segmenter.sheet import Sheet
@@ -21,7 +21,7 @@ LISTED = [
 
 @pytest.fixture(scope="module")
 def small():
-    corpus = [["我们", "喝茶"]] * 4 + [["下棋"]]
+    corpus = [["我们", "喝茶"]] * 6 + [["下棋"]]
     return build_vocabulary([corpus], [[Entry(*entry, "ns") for entry in LISTED]])
 
 
@@ -35,29 +35,31 @@ def test_characters_outside_the_data_fall_into_kinds(small):
 
 
 def test_only_common_bigrams_get_ids(small):
-    common, rare = encode(small, "我们", "下棋").bigrams
-    assert common[0, 1] == common[1, 0] > 0
+    common, rare = encode(small, "我们", "下棋").ngrams[:, :, 0]
+    assert common[0] > 0
     assert not rare.any()
 
 
 @pytest.mark.parametrize("word", ["蓝桥驿", "藍橋驛", "喝茶"])
-def test_each_character_of_a_word_knows_its_place(small, word):
-    places = np.argwhere(encode(small, f"山{word}山").words[0]).tolist()
-    assert places == [[1 + back, WORD_SLOTS.index((len(word), back))] for back in range(len(word))]
+def test_a_word_is_marked_by_its_start_and_length(small, word):
+    places = np.argwhere(encode(small, f"山{word}山").ngrams[0, :, 1:]).tolist()
+    assert places == [[1, len(word) - 2]]
 
 
 @pytest.mark.parametrize("text", ["下棋", "中华人民共和国", "山+水"])
 def test_rare_long_and_symbolic_words_are_left_out(small, text):
-    assert not encode(small, text).words.any()
+    assert not encode(small, text).ngrams[:, :, 1:].any()
 
 
 def test_words_share_a_class_when_the_same_is_known_of_them(small):
-    rare, as_rare, frequent = encode(small, "蓝桥驿", "黄鹤楼", "岳阳楼").words.max(axis=(1, 2))
+    rare, as_rare, frequent = (
+        encode(small, "蓝桥驿", "黄鹤楼", "岳阳楼").ngrams[:, :, 1:].max(axis=(1, 2))
+    )
     assert rare == as_rare != frequent
 
 
 def test_a_word_never_spans_two_texts(small):
-    assert not encode(small, "蓝桥", "驿").words.any()
+    assert not encode(small, "蓝桥", "驿").ngrams[:, :, 1:].any()
 
 
 def test_a_vocabulary_survives_being_stored(small):
