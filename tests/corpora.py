@@ -1,4 +1,4 @@
-"""A tiny made-up language, which a network learns to segment in seconds."""
+"""A tiny made-up language, which a network learns in seconds."""
 
 import random
 
@@ -8,6 +8,7 @@ PLACES = ["家", "学校", "公园", "车站", "图书馆", "博物馆", "人民
 VERBS = ["看", "买", "画", "修理", "寻找", "喜欢", "研究"]
 QUALITIES = ["新", "旧", "红色", "便宜", "漂亮"]
 THINGS = ["书", "花", "地图", "风筝", "照片", "自行车", "计算机"]
+VERDICTS = {"很好": "Good", "不差": "Good", "很差": "Bad", "不好": "Bad", "请问几点": "Question"}
 
 
 def sentences(count, seed=0):
@@ -20,6 +21,16 @@ def sentences(count, seed=0):
         return [pick(PEOPLE), *place, pick(VERBS), *quality, pick(THINGS)]
 
     return [[pick(TIMES), *clause(), *pick([[], ["，", *clause()]]), "。"] for _ in range(count)]
+
+
+def reviews(count, seed=0):
+    """Return (text, label) pairs. The verdict at the end decides the label."""
+    pick = random.Random(seed).choice
+    pairs = []
+    for words in sentences(count, seed):
+        verdict, label = pick(list(VERDICTS.items()))
+        pairs.append((f"{''.join(words[1:-1])}，{verdict}", label))
+    return pairs
 
 
 def write_corpus(path, count=200, seed=0):

@@ -1,13 +1,14 @@
 """`rnnserve evaluate`."""
 
-from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import click
 
 from rnnserve_cli import options
 from rnnserve_cli.lines import json_line
 from rnnserve_cli.options import INPUT_FILE
+from rnnserve_models.report import Report
 
 _data = click.argument("data", nargs=-1, required=True, type=INPUT_FILE)
 
@@ -45,11 +46,38 @@ def segmenter(
     if known_words:
         known = {word for line in read_lines(known_words, encoding) for word in line.split()}
     for path in data:
-        _show(path, score_engine(engine, read_corpus(path, encoding), known), as_json)
+        _show(path, Report(score_engine(engine, read_corpus(path, encoding), known)), as_json)
 
 
-def _show(path: Path, scores: Mapping[str, float], as_json: bool) -> None:
+@evaluate.command()
+@_data
+@click.option("--model", metavar="NAME|DIR", help="A model's name, or a bundle's folder.")
+@options.table_format
+@options.as_json
+@options.encoding
+def sentiment(
+    data: tuple[Path, ...], model: str | None, as_json: bool, encoding: str | None, **table: Any
+) -> None:
+    """Print accuracy, each label's F1 and the confusion matrix on each table in DATA."""
+    from rnnserve_models.sentiment import Classifier
+    from rnnserve_models.sentiment.dataset import TableFormat, label_indices, read_examples
+    from rnnserve_models.sentiment.scoring import assess
+
+    classifier = Classifier.load(model or Classifier.TASK)
+    for path in data:
+        examples = read_examples(path, TableFormat(**table), encoding)
+        gold = label_indices(examples, classifier.labels)
+        _show(path, assess(classifier, (example.text for example in examples), gold), as_json)
+
+
+def show_report(title: str, report: Report) -> None:
+    click.echo(f"{title}: {', '.join(f'{name} {value}' for name, value in report.scores.items())}")
+    if report.tables:
+        click.echo("".join(f"\n{table.as_text()}\n" for table in report.tables))
+
+
+def _show(path: Path, report: Report, as_json: bool) -> None:
     if as_json:
-        click.echo(json_line({"file": str(path), **scores}))
+        click.echo(json_line({"file": str(path), **report.scores}))
     else:
-        click.echo(f"{path}: {', '.join(f'{name} {value}' for name, value in scores.items())}")
+        show_report(str(path), report)

@@ -1,11 +1,19 @@
 """Arguments that several commands share."""
 
+from collections.abc import Callable
+from functools import reduce
 from pathlib import Path
 
 import click
 
+Command = Callable[..., None]
+
 INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
+def several(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    return lambda command: reduce(lambda done, add: add(done), reversed(decorators), command)
 
 
 def check_encoding(
@@ -21,6 +29,15 @@ def check_encoding(
     return name
 
 
+def _read_renamings(
+    _context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]
+) -> dict[str, str]:
+    parts = [pair.partition("=") for pair in pairs]
+    if not all(old.strip() and new.strip() for old, _, new in parts):
+        raise click.BadParameter("write OLD=NEW, as in 1=positive")
+    return {old: new for old, _, new in parts}
+
+
 encoding = click.option(
     "--encoding",
     metavar="NAME",
@@ -31,3 +48,15 @@ target = click.option(
     "--target", metavar="HOST:PORT", help="A server to ask.  [default: run in this process]"
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print a JSON object on each line.")
+table_format = several(
+    click.option("--text-column", metavar="HEADER|N", help="[default: found by its header]"),
+    click.option("--label-column", metavar="HEADER|N", help="[default: found by its header]"),
+    click.option(
+        "--rename-label",
+        "renamed",
+        metavar="OLD=NEW",
+        multiple=True,
+        callback=_read_renamings,
+        help="Read one label as another. Repeatable.",
+    ),
+)

@@ -7,10 +7,8 @@ from typing import Any
 
 import click
 
-from rnnserve_cli.options import check_encoding
+from rnnserve_cli.options import Command, check_encoding
 from rnnserve_server.settings import Limits, Settings
-
-Command = Callable[..., None]
 
 _PORT = click.IntRange(0, 65535)
 _SECONDS = click.FloatRange(min=0)
@@ -47,6 +45,12 @@ def _setting(flag: str, meaning: str, **details: Any) -> Callable[[Command], Com
 @_setting("--max-request-texts", "The texts in one request.", type=_SIZE, metavar="N")
 @_setting("--max-queue-requests", "The requests that one model holds.", type=_SIZE, metavar="N")
 @_setting("--max-queue-bytes", "The total size of those requests.", type=_SIZE, metavar="N")
+@_setting("--max-streams", "The Follow streams open at once.", type=_SIZE, metavar="N")
+@_setting(
+    "--stream-idle-seconds",
+    "How long one may wait for its next piece.",
+    type=click.FloatRange(min=0, min_open=True),
+)
 def serve(only: str | None, **settings: Any) -> None:
     """Serve the models over gRPC.
 

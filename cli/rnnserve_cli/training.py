@@ -1,7 +1,5 @@
 """`rnnserve train` and `rnnserve export`."""
 
-from collections.abc import Callable
-from functools import reduce
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -10,17 +8,17 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from rnnserve_cli import options
+from rnnserve_cli.evaluate import show_report
 from rnnserve_cli.options import FOLDER, INPUT_FILE
 
 if TYPE_CHECKING:
     from rnnserve_export.order import Order
     from rnnserve_models.checkpoint import Checkpoint
 
-Command = Callable[..., None]
-
+_CELLS = ("elman", "jordan", "gru", "lstm")
 _COUNT = click.IntRange(min=1)
 _out = click.option("--out", required=True, type=FOLDER, help="The folder for the bundle.")
-_COMMON = [
+_common = options.several(
     click.argument("data", nargs=-1, required=True, type=INPUT_FILE),
     _out,
     click.option(
@@ -34,6 +32,7 @@ _COMMON = [
     click.option(
         "--patience", type=_COUNT, metavar="N", help="Stop after N epochs with no gain on dev."
     ),
+    click.option("--cell", type=click.Choice(_CELLS, case_sensitive=False), help="[default: lstm]"),
     click.option("--width", type=click.IntRange(1, 1024), help="The recurrent state's size."),
     click.option("--learning-rate", type=click.FloatRange(0, 1, min_open=True), help="Adam's."),
     click.option("--seed", type=click.IntRange(0, 2**32), metavar="N", help="[default: 0]"),
@@ -44,11 +43,18 @@ _COMMON = [
     click.option("--credit", default="not stated", help="Whose data it is, for the model card."),
     click.option("--terms", default="not stated", help="The data's terms, for the model card."),
     options.encoding,
-]
-
-
-def _common(command: Command) -> Command:
-    return reduce(lambda decorated, option: option(decorated), reversed(_COMMON), command)
+)
+_text_model = options.several(
+    click.option(
+        "--bidirectional/--forward", default=None, help="The reading.  [default: bidirectional]"
+    ),
+    click.option("--from", "base", metavar="NAME|DIR", help="A model to fine-tune."),
+    click.option(
+        "--vectors",
+        type=click.Path(exists=True, path_type=Path),
+        help="Character vectors to start from: `train vectors`' folder, or a word2vec text file.",
+    ),
+)
 
 
 @click.group()
@@ -61,6 +67,7 @@ def train() -> None:
 
 @train.command()
 @_common
+@_text_model
 @click.option(
     "--auxiliary",
     multiple=True,
@@ -76,10 +83,35 @@ def train() -> None:
 )
 def segmenter(auxiliary: tuple[Path, ...], word_lists: tuple[Path, ...], **common: Any) -> None:
     """Train a segmenter on DATA: a sentence on each line, with spaces between words."""
-    order = _order(common)
+    order = _order("segmenter", common)
     from rnnserve_export.segmenter import workflow
 
     _export(workflow.train(order, auxiliary, word_lists), order.out)
+
+
+@train.command()
+@_common
+@_text_model
+@options.table_format
+def sentiment(
+    text_column: str | None, label_column: str | None, renamed: dict[str, str], **common: Any
+) -> None:
+    """Train a classifier on DATA: texts and their labels, as CSV, TSV, JSON lines or xlsx."""
+    order = _order("sentiment", common)
+    from rnnserve_export.sentiment import workflow
+    from rnnserve_models.sentiment.dataset import TableFormat
+
+    _export(workflow.train(order, TableFormat(text_column, label_column, renamed)), order.out)
+
+
+@train.command()
+@_common
+def vectors(**common: Any) -> None:
+    """Learn character vectors from DATA, which is raw text, for --vectors."""
+    order = _order("vectors", common)
+    from rnnserve_export.vectors import workflow
+
+    _export(workflow.train(order), order.out)
 
 
 @click.command()
@@ -93,21 +125,24 @@ def export(checkpoint: Path, out: Path) -> None:
     _export(Checkpoint.open(checkpoint), out)
 
 
-def _order(flags: dict[str, Any]) -> "Order":
+def _order(task: str, flags: dict[str, Any]) -> "Order":
     _require_train_extra()
     from rnnserve_export.order import Order
+    from rnnserve_models.bundle import Bundle
     from rnnserve_models.recipe import Recipe
 
+    if flags.get("base") is not None:
+        flags["base"] = Bundle.find(flags["base"])
+        flags["base"].expect_task(task)
     chosen = {name: flags.pop(name, None) for name in Recipe.model_fields}
     return Order(**flags, settings={k: value for k, value in chosen.items() if value is not None})
 
 
 def _export(checkpoint: "Checkpoint", out: Path) -> None:
     workflow = import_module(f"rnnserve_export.{checkpoint.run.task}.workflow")
-    manifest = workflow.export(checkpoint, out).manifest
-    click.echo(f"Wrote {manifest.name} {manifest.version} to {out}. On dev:")
-    for measure, value in manifest.scores.items():
-        click.echo(f"  {measure}: {value}")
+    report = workflow.export(checkpoint, out)
+    click.echo(f"Wrote {checkpoint.run.name} to {out}.")
+    show_report("On dev", report)
 
 
 def _require_train_extra() -> None:

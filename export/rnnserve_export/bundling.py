@@ -5,20 +5,14 @@ import tempfile
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import NamedTuple
 
 from rnnserve import InvalidInputError
 from rnnserve_export.card import model_card
 from rnnserve_models.bundle import MANIFEST, Bundle, Manifest, checksum
 from rnnserve_models.checkpoint import Checkpoint, Progress
+from rnnserve_models.report import Report
 
 _CARD = "README.md"
-
-
-class Report(NamedTuple):
-    scores: dict[str, float]
-    details: str = ""
-    """More for the model card, in Markdown."""
 
 
 def check_destination(out: Path) -> None:
@@ -42,7 +36,7 @@ def write_bundle(
     checkpoint: Checkpoint,
     files: Mapping[str, bytes],
     evaluate: Callable[[Bundle], Report],
-) -> Bundle:
+) -> Report:
     """Write the files, score them as they will be served, and only then put them at `out`."""
     check_destination(out)
     manifest = Manifest(
@@ -59,8 +53,9 @@ def write_bundle(
         (draft := workshop / "new").mkdir()
         for name, content in files.items():
             (draft / name).write_bytes(content)
-        manifest.scores, details = evaluate(Bundle(draft, manifest))
-        card = model_card(manifest, trained(checkpoint).curve, details)
+        report = evaluate(Bundle(draft, manifest))
+        manifest.scores = dict(report.scores)
+        card = model_card(manifest, trained(checkpoint).curve, report.tables)
         (draft / _CARD).write_bytes(card.encode())
         (draft / MANIFEST).write_bytes(f"{manifest.model_dump_json(indent=2)}\n".encode())
         if target.exists():
@@ -68,4 +63,4 @@ def write_bundle(
         draft.rename(target)
     finally:
         shutil.rmtree(workshop)
-    return Bundle(out, manifest)
+    return report

@@ -6,12 +6,13 @@ from collections.abc import Iterable, Sequence
 from rnnserve_models.bundle import Manifest
 from rnnserve_models.checkpoint import Epoch
 from rnnserve_models.fitting import best_epoch
+from rnnserve_models.report import Table
 
 _BAR_CHARS = 30
 _MARKUP = re.compile(r"[\\`*\[\]<>|&#~]|(?<!\w)_|_(?!\w)")
 
 
-def model_card(manifest: Manifest, curve: Sequence[Epoch], details: str = "") -> str:
+def model_card(manifest: Manifest, curve: Sequence[Epoch], tables: Sequence[Table]) -> str:
     sections = [
         f"# {_text(manifest.name)}",
         f"An rnnserve bundle for the task `{manifest.task}`, version {manifest.version}.",
@@ -19,7 +20,7 @@ def model_card(manifest: Manifest, curve: Sequence[Epoch], details: str = "") ->
         "On the dev data, through the exported model. The best epoch was chosen on the same data, "
         "so expect a little less on new text.",
         _table(("Measure", "Value"), manifest.scores.items()),
-        details,
+        *(_table(*table) for table in tables),
         "## Learning curve",
         _learning_curve(curve),
         "## Recipe",
@@ -32,7 +33,7 @@ def model_card(manifest: Manifest, curve: Sequence[Epoch], details: str = "") ->
         f"Credit: {_text(manifest.credit)}",
         f"Terms: {_text(manifest.terms)}",
     ]
-    return "\n\n".join(filter(None, sections)) + "\n"
+    return "\n\n".join(sections) + "\n"
 
 
 def _learning_curve(curve: Sequence[Epoch]) -> str:

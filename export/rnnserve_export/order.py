@@ -8,15 +8,19 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
+from torch import nn
 
 from rnnserve import InvalidInputError
 from rnnserve_export.bundling import check_destination
-from rnnserve_models.bundle import NAME_PATTERN, Source
+from rnnserve_models.bundle import GRAPH, NAME_PATTERN, Bundle, Source
 from rnnserve_models.checkpoint import Checkpoint, Run
+from rnnserve_models.ngrams import CharIds
 from rnnserve_models.recipe import Recipe
+from rnnserve_models.vectors.table import read_vectors, start_from_vectors, vectors_file
 
 Item = TypeVar("Item")
 
+_SHAPE = ("cell", "bidirectional", "width")
 _DEV_SHARE = 0.1
 _MAX_DEV_ITEMS = 5000
 
@@ -34,6 +38,9 @@ class Order:
     device: str
     settings: Mapping[str, Any]
     """The fields of the recipe that the user set."""
+    base: Bundle | None = None
+    """The model to fine-tune."""
+    vectors: Path | None = None
 
     def __post_init__(self) -> None:
         """Refuse now what would otherwise fail after the training."""
@@ -45,25 +52,54 @@ class Order:
             )
         if self.checkpoint and self.checkpoint.resolve().is_relative_to(self.out.resolve()):
             raise InvalidInputError("--checkpoint must be outside --out")
+        if self.base and self.vectors:
+            raise InvalidInputError("give --from or --vectors, not both")
 
     @property
     def model_name(self) -> str:
         return self.name or self.out.resolve().name
 
     def recipe(self, defaults: Recipe) -> Recipe:
-        return Recipe.model_validate(dict(defaults) | dict(self.settings))
+        settings = dict(defaults) | dict(self.settings)
+        if self.base:
+            for name in _SHAPE:
+                settings[name] = fixed = self.base.manifest.recipe[name]
+                if self.settings.get(name, fixed) != fixed:
+                    raise InvalidInputError(
+                        f"--from keeps the model's shape, and its {name} is {fixed}"
+                    )
+        return Recipe.model_validate(settings)
 
-    def begin(self, task: str, recipe: Recipe, **more_data: Iterable[Path]) -> Checkpoint:
+    def apply_vectors(self, chars: nn.Embedding, char_ids: CharIds) -> None:
+        if self.vectors:
+            vectors = read_vectors(vectors_file(self.vectors), self.encoding)
+            start_from_vectors(chars, char_ids, vectors)
+
+    def begin(
+        self,
+        task: str,
+        recipe: Recipe,
+        reading: Mapping[str, Any] | None = None,
+        **more_data: Iterable[Path],
+    ) -> Checkpoint:
         """Return the run's checkpoint, with the progress that it has made so far."""
-        files = {"train": self.data, "dev": self.dev, **more_data}
+        vectors = [vectors_file(self.vectors)] if self.vectors else []
+        files = {"train": self.data, "dev": self.dev, "vectors": vectors, **more_data}
         run = Run(
             task=task,
             name=self.model_name,
             recipe=recipe,
             data=[_source(role, path) for role, paths in files.items() for path in paths],
+            reading=dict(reading or {}),
             credit=self.credit,
             terms=self.terms,
         )
+        if self.base:  # Its data's terms bind whatever is made from it.
+            base = self.base.manifest
+            origin = f"{base.name} {base.version}"
+            run.data.append(Source(role="base", file=origin, sha256=base.files[GRAPH]))
+            run.credit += f". Fine-tuned from {origin}: {base.credit}"
+            run.terms += f". Fine-tuned from {origin}: {base.terms}"
         beside_out = Path(f"{self.out.resolve()}.checkpoint")
         return Checkpoint.begin(self.checkpoint or beside_out, run)
 

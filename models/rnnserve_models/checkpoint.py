@@ -26,8 +26,14 @@ class Run(pydantic.BaseModel):
     name: Name
     recipe: Recipe
     data: list[Source]
+    reading: dict[str, Any] = {}
+    """Whatever makes other examples of the same files, such as the choice of a column."""
     credit: str
     terms: str
+
+    def trains_as(self, other: Self) -> bool:
+        labelling = {"name", "credit", "terms"}
+        return self.model_dump(exclude=labelling) == other.model_dump(exclude=labelling)
 
 
 class Epoch(NamedTuple):
@@ -63,7 +69,7 @@ class Checkpoint:
         """Open this run's checkpoint, or start one. Another run's goes only if it is finished."""
         if path.exists() and any(path.iterdir()):
             earlier = cls.open(path)
-            if (earlier.run.recipe, earlier.run.data) != (run.recipe, run.data):
+            if not earlier.run.trains_as(run):
                 if (progress := earlier.progress()) and not progress.finished:
                     raise InvalidInputError(
                         f"{path} holds an unfinished run with other data or settings; "

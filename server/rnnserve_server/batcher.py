@@ -66,13 +66,17 @@ class Batcher(Generic[JobT]):
         self._worker.start()
 
     def submit(
-        self, plan: Plan[JobT, ResultT], size: int, timeout: float | None
+        self, plan: Plan[JobT, ResultT], size: int, timeout: float | None, reserved: bool = False
     ) -> asyncio.Future[ResultT]:
-        """Queue a request of `size` bytes, or refuse it at once. Cancel the future to drop it."""
-        if self._admitted_requests and (
+        """Queue a request of `size` bytes, or refuse it at once. Cancel the future to drop it.
+
+        A `reserved` request is never refused: its caller bounds how many there can be.
+        """
+        full = (
             self._admitted_requests >= self._limits.max_queue_requests
             or self._admitted_bytes + size > self._limits.max_queue_bytes
-        ):
+        )
+        if full and self._admitted_requests and not reserved:
             raise OverloadedError(
                 f"the queue of model {self._name} is full, with {self._admitted_requests:,} "
                 f"requests of {self._admitted_bytes:,} bytes; retry with backoff, or send less"

@@ -36,7 +36,7 @@ Request = TypeVar("Request", bound=ModelRequest)
 Reply = TypeVar("Reply", bound=Message)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Method(Generic[Request, Reply]):
     """One RPC of one task. `plan` says how a model answers a message.
 
@@ -55,7 +55,7 @@ class Method(Generic[Request, Reply]):
         try:
             return await self._answer(message, context)
         except Error as error:
-            await _abort(context, error)
+            await abort(context, error)
 
     async def stream(
         self, messages: AsyncIterator[bytes], context: Context
@@ -83,7 +83,7 @@ class Method(Generic[Request, Reply]):
                 answers.task_done()
             await reader
         except Error as error:
-            await _abort(context, error)
+            await abort(context, error)
         finally:
             reader.cancel()
             while not answers.empty():
@@ -96,9 +96,10 @@ class Method(Generic[Request, Reply]):
         name, code = UNKNOWN_MODEL, grpc.StatusCode.OK
         try:
             request = self._parse(message)
-            model = self.registry.model(request.model, self.task)
+            model = self._model(request)
             name = model.description.name
-            reply = await model.batcher.submit(self.plan(model, request), len(message), timeout)
+            plan, size = self.plan(model, request), len(message)
+            reply = await model.batcher.submit(plan, size, timeout, self._has_place(size))
             return reply.SerializeToString()
         except Error as error:
             code = error.code
@@ -112,6 +113,13 @@ class Method(Generic[Request, Reply]):
         finally:
             self.metrics.record_request(name, self.name, code, time.perf_counter() - started)
 
+    def _model(self, request: Request) -> ServedModel[Any]:
+        return self.registry.model(request.model, self.task)
+
+    def _has_place(self, size: int) -> bool:
+        """Whether a message may join a queue that is full."""
+        return False
+
     def _parse(self, message: bytes) -> Request:
         try:
             return self.request_type.FromString(message)
@@ -121,5 +129,5 @@ class Method(Generic[Request, Reply]):
             ) from None
 
 
-async def _abort(context: Context, error: Error) -> NoReturn:
+async def abort(context: Context, error: Error) -> NoReturn:
     await context.abort(error.code, str(error), trailers(error))

@@ -39,6 +39,7 @@ class Metrics:
         self.refused_inputs = counter("refused_inputs", "Inputs answered with their own error.")
         self.characters = counter("characters", "Characters of text processed.")
         self.queue_depth = gauge("queue_depth", "Requests waiting or running.")
+        self.open_streams = gauge("open_streams", "Follow streams that hold a state.")
         self.model_info = gauge("model_info", "1 for each model served.", "task", "version")
         self.latency = histogram(
             "request_duration_seconds", "From a request's arrival to its reply.", _SECONDS, "method"
@@ -76,6 +77,7 @@ class ModelMetrics:
         self.refused_inputs = metrics.refused_inputs.labels(model)
         self.characters = metrics.characters.labels(model)
         self.queue_depth = metrics.queue_depth.labels(model)
+        self.open_streams = metrics.open_streams.labels(model)
         self.queue_wait = metrics.queue_wait.labels(model)
         self._inference = metrics.inference.labels(model)
         self._batch_size = metrics.batch_size.labels(model)

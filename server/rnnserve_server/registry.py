@@ -9,9 +9,11 @@ from typing import Any, Generic, TypeVar
 
 from rnnserve import InvalidInputError, NotFoundError
 from rnnserve.v1 import model_pb2
+from rnnserve_models import vectors
 from rnnserve_models.batching import Pipeline
 from rnnserve_models.bundle import Bundle, available_bundles
 from rnnserve_models.segmenter import Dictionary, Segmenter, jieba_engine
+from rnnserve_models.sentiment import Classifier
 from rnnserve_server.batcher import Batcher
 from rnnserve_server.logs import log
 from rnnserve_server.metrics import Metrics, ModelMetrics
@@ -19,7 +21,6 @@ from rnnserve_server.settings import Settings
 
 PipelineT = TypeVar("PipelineT", bound=Pipeline[Any])
 
-_PIPELINES = {Segmenter.TASK: Segmenter}
 _DICTIONARY_FOLDER = "dictionaries"
 _DICTIONARY_SUFFIXES = (".txt", ".dict", ".tsv", ".csv")
 
@@ -43,7 +44,12 @@ class Registry:
     def load(self) -> None:
         """Open, verify and warm up everything that the settings name."""
         folder = self._settings.models
-        bundles = available_bundles(folder)
+        # Character vectors are for training, and may well lie among the models.
+        bundles = {
+            name: bundle
+            for name, bundle in available_bundles(folder).items()
+            if bundle.manifest.task != vectors.TASK
+        }
         if folder:
             self.dictionaries = _read_dictionaries(folder, self._settings.encoding)
         available = sorted({*bundles, jieba_engine.NAME})
@@ -76,12 +82,18 @@ class Registry:
 
     def _add_bundle(self, bundle: Bundle) -> None:
         manifest = bundle.manifest
-        if manifest.task not in _PIPELINES:
-            raise InvalidInputError(
-                f"bundle {bundle.path} has the unknown task {manifest.task}; upgrade rnnserve"
-            )
-        pipeline = _PIPELINES[manifest.task](bundle)
-        pipeline.warm_up(self.dictionaries.values())
+        pipeline: Segmenter | Classifier
+        match manifest.task:
+            case Segmenter.TASK:
+                pipeline = Segmenter(bundle)
+                pipeline.warm_up(self.dictionaries.values())
+            case Classifier.TASK:
+                pipeline = Classifier(bundle)
+                pipeline.warm_up()
+            case task:
+                raise InvalidInputError(
+                    f"bundle {bundle.path} has the unknown task {task}; upgrade rnnserve"
+                )
         description = model_pb2.Model(
             name=manifest.name,
             task=manifest.task,

@@ -23,6 +23,7 @@ from rnnserve_models.segmenter import Segmenter
 from rnnserve_models.segmenter.engine import Engine
 from rnnserve_models.segmenter.job import SegmentJob
 from rnnserve_server.calls import Method
+from rnnserve_server.checks import check_count, too_long
 from rnnserve_server.metrics import Metrics
 from rnnserve_server.registry import Registry, ServedModel
 from rnnserve_server.settings import Limits
@@ -71,7 +72,9 @@ class SegmenterService:
         request: SegmentRequest | SegmentStreamRequest,
     ) -> Plan[SegmentJob, Reply]:
         wishes = request.options
-        self._check(len(request.texts), wishes)
+        check_count(len(request.texts), self._limits)
+        if wishes.offset_unit not in _OFFSET_UNITS:
+            raise InvalidInputError(f"offset_unit {wishes.offset_unit} is not an OffsetUnit")
         engine = model.pipeline()
         dictionaries = map(self._registry.dictionary, dict.fromkeys(wishes.dictionaries[:]))
         options = engine.options(wishes.user_words[:], dictionaries, wishes.probabilities)
@@ -87,19 +90,10 @@ class SegmenterService:
                 if len(text) <= limit:
                     _fill(result.value, next(finished), wishes)
                 else:
-                    result.error.CopyFrom(_too_long(len(text), limit))
+                    result.error.CopyFrom(to_message(too_long(text, self._limits)))
                     model.metrics.refused_inputs.inc()
             model.metrics.characters.inc(sum(len(job.text) for job in jobs))
         return reply
-
-    def _check(self, texts: int, wishes: SegmentOptions) -> None:
-        if texts > self._limits.max_request_texts:
-            raise InvalidInputError(
-                f"the request has {texts:,} texts, and the limit is "
-                f"{self._limits.max_request_texts:,}; send them in several requests"
-            )
-        if wishes.offset_unit not in _OFFSET_UNITS:
-            raise InvalidInputError(f"offset_unit {wishes.offset_unit} is not an OffsetUnit")
 
 
 def _fill(value: Segmentation, job: SegmentJob, wishes: SegmentOptions) -> None:
@@ -118,12 +112,3 @@ def _fill(value: Segmentation, job: SegmentJob, wishes: SegmentOptions) -> None:
         fields = tags.begin, tags.middle, tags.end, tags.single
         for field, column in zip(fields, job.probabilities().T, strict=True):
             field.extend(column.tolist())
-
-
-def _too_long(chars: int, limit: int) -> common_pb2.Error:
-    advice = "split it, or raise the server's --max-text-chars"
-    return to_message(
-        InvalidInputError(
-            f"the text has {chars:,} characters, and the limit is {limit:,}; {advice}"
-        )
-    )

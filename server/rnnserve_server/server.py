@@ -20,9 +20,10 @@ from rnnserve_server.metrics import Metrics
 from rnnserve_server.model_service import ModelService
 from rnnserve_server.registry import Registry
 from rnnserve_server.segmenter_service import SegmenterService
+from rnnserve_server.sentiment_service import SentimentService
 from rnnserve_server.settings import Settings
 
-_SERVICES = ("rnnserve.v1.ModelService", SegmenterService.NAME)
+_SERVICES = ("rnnserve.v1.ModelService", SegmenterService.NAME, SentimentService.NAME)
 # gRPC holds calls until the event loop takes them, and by default cancels some past 1,000. A burst
 # must reach our own queue instead, whose refusal tells the caller to retry.
 _MAX_PENDING_CALLS = 100_000
@@ -86,7 +87,8 @@ async def _assemble(
             ("grpc.so_reuseport", 0),
         ]
     )
-    server.add_generic_rpc_handlers([SegmenterService(registry, limits, metrics).handler()])
+    for servicer in SegmenterService, SentimentService:
+        server.add_generic_rpc_handlers([servicer(registry, limits, metrics).handler()])
     model_pb2_grpc.add_ModelServiceServicer_to_server(ModelService(registry, limits), server)
 
     health_service = health.aio.HealthServicer()

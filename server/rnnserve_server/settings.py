@@ -11,6 +11,8 @@ class Limits:
     max_request_texts: int = 1_000_000
     max_queue_requests: int = 2048
     max_queue_bytes: int = 32 << 20
+    max_streams: int = 1024
+    stream_idle_seconds: float = 300.0
 
 
 @dataclass(frozen=True)

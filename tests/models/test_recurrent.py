@@ -6,6 +6,8 @@ from rnnserve_models.recipe import Cell, Recipe
 from rnnserve_models.recurrent import Recurrent
 
 INPUTS = [[0.5, -0.2, 0.1], [-0.1, 0.3, 0.2]]
+ELMAN_STATES = [[0.0341, 0.0783, 0.0588, 0.0317], [-0.0223, -0.0377, -0.0031, -0.0352]]
+ELMAN_OUTPUTS = [[0.5013, 0.4987], [0.4970, 0.5030]]
 
 
 def layer(cell, bidirectional):
@@ -18,18 +20,21 @@ def read(network, inputs):
     return network(torch.tensor(inputs)[:, None], torch.tensor([len(inputs)]))[:, 0]
 
 
-def test_elman_gives_the_worked_example():
+def worked_elman():
     random = np.random.RandomState(42)
     network = layer(Cell.ELMAN, bidirectional=False)
     for parameter in network.parameters():
         drawn = random.randn(*parameter.shape) * 0.1 if parameter.ndim == 2 else 0
         parameter.copy_(torch.tensor(drawn))
+    return network
 
+
+def test_elman_gives_the_worked_example():
+    network = worked_elman()
     states = read(network, INPUTS)
-    expected = [[0.0341, 0.0783, 0.0588, 0.0317], [-0.0223, -0.0377, -0.0031, -0.0352]]
-    np.testing.assert_allclose(states, expected, atol=5e-5)
+    np.testing.assert_allclose(states, ELMAN_STATES, atol=5e-5)
     outputs = network.output(states).softmax(dim=1)
-    np.testing.assert_allclose(outputs, [[0.5013, 0.4987], [0.4970, 0.5030]], atol=5e-5)
+    np.testing.assert_allclose(outputs, ELMAN_OUTPUTS, atol=5e-5)
 
 
 def test_jordan_feeds_back_its_output():

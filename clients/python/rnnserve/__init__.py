@@ -5,8 +5,7 @@
 ...     words = client.segment("清华计算机系").words
 """
 
-from rnnserve._async_client import AsyncClient
-from rnnserve._client import Client
+from rnnserve._client import AsyncClient, Client
 from rnnserve._errors import (
     DeadlineError,
     Error,
@@ -16,18 +15,23 @@ from rnnserve._errors import (
     TooLargeError,
     UnavailableError,
 )
-from rnnserve._results import Segmentation, TagProbabilities
+from rnnserve._following import AsyncSentimentStream, SentimentStream
+from rnnserve._results import Embedding, Segmentation, Sentiment, TagProbabilities
 from rnnserve._version import __version__
 
 __all__ = [
     "AsyncClient",
+    "AsyncSentimentStream",
     "Client",
     "DeadlineError",
+    "Embedding",
     "Error",
     "InvalidInputError",
     "NotFoundError",
     "OverloadedError",
     "Segmentation",
+    "Sentiment",
+    "SentimentStream",
     "TagProbabilities",
     "TooLargeError",
     "UnavailableError",

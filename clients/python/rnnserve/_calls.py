@@ -14,6 +14,7 @@ from rnnserve._errors import (
     TooLargeError,
     UnavailableError,
     from_status,
+    timed_out,
 )
 
 Request = TypeVar("Request", covariant=True)
@@ -145,6 +146,9 @@ class Attempts:
     def time_left(self) -> float:
         return max(self._deadline - time.monotonic(), 0.0)
 
+    def timed_out(self) -> Error:
+        return timed_out(self._target)
+
     def pause_after(self, failure: grpc.RpcError) -> float:
         """Return how long to wait before resending, or raise if resending cannot help."""
         error = from_status(failure, self._target)
@@ -155,3 +159,16 @@ class Attempts:
         self._retries -= 1
         self._pause = min(self._pause * 2, _LONGEST_PAUSE)
         return pause
+
+
+class Peer:
+    """A server's address, and how patient to be with it."""
+
+    def __init__(self, target: str, timeout: float, retries: int) -> None:
+        self._target = target
+        self._timeout = timeout
+        self._retries = retries
+
+    def attempts(self, timeout: float | None, *, resend: bool = True) -> Attempts:
+        timeout = self._timeout if timeout is None else timeout
+        return Attempts(self._target, self._retries if resend else 0, timeout)

@@ -1,30 +1,24 @@
-"""The blocking client."""
+"""The two clients. Each model's methods are in a module of their own."""
 
 from __future__ import annotations
 
-import time
-from collections import deque
-from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Literal, TypeVar, overload
+from typing import TYPE_CHECKING
 
-import grpc
-
-from rnnserve import _calls
-from rnnserve._calls import Attempts, Chunk, Codec, OnError
-from rnnserve._errors import Error, TooLargeError
-from rnnserve._results import Segmentation
-from rnnserve._segmenting import OffsetUnit, SegmentCodec
+from rnnserve._async_connection import AsyncConnection
+from rnnserve._calls import DEFAULT_RETRIES, DEFAULT_TARGET, DEFAULT_TIMEOUT
+from rnnserve._connection import Connection
+from rnnserve._segmenter_methods import AsyncSegmenterMethods, SegmenterMethods
+from rnnserve._sentiment_methods import AsyncSentimentMethods, SentimentMethods
 from rnnserve.v1.model_pb2 import ListModelsRequest, ListModelsResponse
 from rnnserve.v1.model_pb2_grpc import ModelServiceStub
 from rnnserve.v1.segmenter_pb2_grpc import SegmenterServiceStub
+from rnnserve.v1.sentiment_pb2_grpc import SentimentServiceStub
 
-Request = TypeVar("Request")
-Reply = TypeVar("Reply")
-Result = TypeVar("Result")
+if TYPE_CHECKING:
+    from rnnserve.v1.model_pb2_grpc import ModelServiceAsyncStub
 
 
-class Client:
+class Client(SegmenterMethods, SentimentMethods):
     """A connection to a server. Make one and share it: it is safe to call from many threads.
 
     A request that meets an unreachable or overloaded server is resent up to `retries` times, with
@@ -33,17 +27,16 @@ class Client:
 
     def __init__(
         self,
-        target: str = _calls.DEFAULT_TARGET,
+        target: str = DEFAULT_TARGET,
         *,
-        timeout: float = _calls.DEFAULT_TIMEOUT,
-        retries: int = _calls.DEFAULT_RETRIES,
+        timeout: float = DEFAULT_TIMEOUT,
+        retries: int = DEFAULT_RETRIES,
     ) -> None:
-        self._target = target
-        self._timeout = timeout
-        self._retries = retries
-        self._channel = grpc.insecure_channel(target, _calls.CHANNEL_OPTIONS)
-        self._segmenter = SegmenterServiceStub(self._channel)
-        self._models = ModelServiceStub(self._channel)
+        self._connection = Connection(target, timeout, retries)
+        channel = self._connection.channel
+        self._models = ModelServiceStub(channel)
+        self._segmenter = SegmenterServiceStub(channel)
+        self._sentiment = SentimentServiceStub(channel)
 
     def __enter__(self) -> Client:
         return self
@@ -52,122 +45,38 @@ class Client:
         self.close()
 
     def close(self) -> None:
-        self._channel.close()
+        self._connection.channel.close()
 
     def models(self, *, timeout: float | None = None) -> ListModelsResponse:
         """Return the server's `.models`, `.dictionaries` and `.limits`."""
-        return self._call(self._models.ListModels, ListModelsRequest(), timeout)
+        return self._connection.call(self._models.ListModels, ListModelsRequest(), timeout)
 
-    def segment(
+
+class AsyncClient(AsyncSegmenterMethods, AsyncSentimentMethods):
+    """`Client` for asyncio, with the same methods. Make it inside the event loop that uses it."""
+
+    def __init__(
         self,
-        text: str,
+        target: str = DEFAULT_TARGET,
         *,
-        user_words: Iterable[str] = (),
-        dictionaries: Iterable[str] = (),
-        probabilities: bool = False,
-        offset_unit: OffsetUnit = "code_points",
-        model: str | None = None,
-        timeout: float | None = None,
-    ) -> Segmentation:
-        """Cut a text into words, keeping `user_words` whole.
+        timeout: float = DEFAULT_TIMEOUT,
+        retries: int = DEFAULT_RETRIES,
+    ) -> None:
+        self._connection = AsyncConnection(target, timeout, retries)
+        channel = self._connection.channel
+        self._models: ModelServiceAsyncStub = ModelServiceStub(channel)
+        self._segmenter = SegmenterServiceStub(channel)
+        self._sentiment = SentimentServiceStub(channel)
 
-        `dictionaries` and `model` are names on the server; `model="jieba"` selects jieba.
-        """
-        codec = SegmentCodec(model, user_words, dictionaries, probabilities, offset_unit)
-        texts = [_calls.check_text(text)]
-        reply = self._call(self._segmenter.Segment, codec.request(texts), timeout)
-        return _calls.unwrap(codec.results(texts, reply)[0])
+    async def __aenter__(self) -> AsyncClient:
+        return self
 
-    @overload
-    def segment_many(
-        self,
-        texts: Iterable[str],
-        *,
-        user_words: Iterable[str] = ...,
-        dictionaries: Iterable[str] = ...,
-        probabilities: bool = ...,
-        offset_unit: OffsetUnit = ...,
-        model: str | None = ...,
-        timeout: float | None = ...,
-        on_error: Literal["raise"] = ...,
-    ) -> Iterator[Segmentation]: ...
+    async def __aexit__(self, *exception: object) -> None:
+        await self.close()
 
-    @overload
-    def segment_many(
-        self,
-        texts: Iterable[str],
-        *,
-        user_words: Iterable[str] = ...,
-        dictionaries: Iterable[str] = ...,
-        probabilities: bool = ...,
-        offset_unit: OffsetUnit = ...,
-        model: str | None = ...,
-        timeout: float | None = ...,
-        on_error: OnError,
-    ) -> Iterator[Segmentation | Error]: ...
+    async def close(self) -> None:
+        await self._connection.channel.close()
 
-    def segment_many(
-        self,
-        texts: Iterable[str],
-        *,
-        user_words: Iterable[str] = (),
-        dictionaries: Iterable[str] = (),
-        probabilities: bool = False,
-        offset_unit: OffsetUnit = "code_points",
-        model: str | None = None,
-        timeout: float | None = None,
-        on_error: OnError = "raise",
-    ) -> Iterator[Segmentation | Error]:
-        """Yield `segment` of each text, in order, with only a few chunks of them in memory.
-
-        `timeout` applies to each chunk. With `on_error="yield"`, a bad text's error takes its
-        place and the rest go on; a fault of the whole call is raised either way.
-        """
-        _calls.check_many(texts, on_error)
-        codec = SegmentCodec(model, user_words, dictionaries, probabilities, offset_unit)
-        return _calls.deliver(self._many(self._segmenter.Segment, codec, texts, timeout), on_error)
-
-    def _call(
-        self,
-        method: grpc.UnaryUnaryMultiCallable[Request, Reply],
-        request: Request,
-        timeout: float | None,
-    ) -> Reply:
-        timeout = self._timeout if timeout is None else timeout
-        attempts = Attempts(self._target, self._retries, timeout)
-        while True:
-            try:
-                return method(request, timeout=attempts.time_left())
-            except grpc.RpcError as failure:
-                time.sleep(attempts.pause_after(failure))
-
-    def _many(
-        self,
-        method: grpc.UnaryUnaryMultiCallable[Request, Reply],
-        codec: Codec[Request, Reply, Result],
-        texts: Iterable[str],
-        timeout: float | None,
-    ) -> Iterator[Result | Error]:
-        def answer(chunk: Chunk) -> list[Result | Error]:
-            try:
-                reply = self._call(method, codec.request(chunk.texts), timeout)
-            except TooLargeError as error:
-                return chunk.blame(error)
-            return chunk.merge(codec.results(chunk.texts, reply))
-
-        in_flight: deque[Future[list[Result | Error]]] = deque()
-        senders = ThreadPoolExecutor(_calls.CHUNKS_IN_FLIGHT)
-        try:
-            chunk = Chunk()
-            for text in texts:
-                if not chunk.add(text):
-                    in_flight.append(senders.submit(answer, chunk))
-                    chunk = Chunk(text)
-                    if len(in_flight) == _calls.CHUNKS_IN_FLIGHT:
-                        yield from in_flight.popleft().result()
-            if chunk:
-                in_flight.append(senders.submit(answer, chunk))
-            while in_flight:
-                yield from in_flight.popleft().result()
-        finally:
-            senders.shutdown(wait=False, cancel_futures=True)
+    async def models(self, *, timeout: float | None = None) -> ListModelsResponse:
+        """See `Client.models`."""
+        return await self._connection.call(self._models.ListModels, ListModelsRequest(), timeout)

@@ -10,6 +10,8 @@ from rnnserve.v1 import common_pb2
 # gRPC reports an oversized message as RESOURCE_EXHAUSTED too, and resending that cannot help.
 # This trailer tells a full queue from it.
 _OVERLOADED = ("rnnserve-overloaded", "true")
+# And this one tells a stream that the server closed from a deadline of the caller's.
+_IDLE = ("rnnserve-idle", "true")
 
 
 class Error(Exception):
@@ -37,7 +39,7 @@ class TooLargeError(Error):
 
 
 class OverloadedError(Error):
-    """The model's queue is full. The same request can succeed later."""
+    """The queue is full, or too many streams are open. The same request can succeed later."""
 
     code = grpc.StatusCode.RESOURCE_EXHAUSTED
 
@@ -54,8 +56,14 @@ class DeadlineError(Error):
     code = grpc.StatusCode.DEADLINE_EXCEEDED
 
 
+class IdleError(DeadlineError):
+    """A stream's next message did not come in time. Callers see a plain `DeadlineError`."""
+
+
 def trailers(error: Error) -> tuple[tuple[str, str], ...]:
     """Return the trailing metadata that goes with an error's status."""
+    if isinstance(error, IdleError):
+        return (_IDLE,)
     return (_OVERLOADED,) if isinstance(error, OverloadedError) else ()
 
 
@@ -66,6 +74,12 @@ def to_message(error: Error) -> common_pb2.Error:
 def from_message(message: common_pb2.Error) -> Error:
     invalid = message.code == InvalidInputError.code.value[0]
     return (InvalidInputError if invalid else Error)(message.message)
+
+
+def timed_out(target: str) -> DeadlineError:
+    return DeadlineError(
+        f"{target} did not answer in time; allow a longer timeout, or send less at a time"
+    )
 
 
 def from_status(failure: grpc.RpcError, target: str) -> Error:
@@ -89,8 +103,6 @@ def from_status(failure: grpc.RpcError, target: str) -> Error:
                 f"or start one with `rnnserve serve` ({details})"
             )
         case DeadlineError.code:
-            return DeadlineError(
-                f"{target} did not answer in time; allow a longer timeout, or send less at a time"
-            )
+            return DeadlineError(details) if _IDLE in tuple(metadata) else timed_out(target)
         case code:
             return Error(f"{target} answered {code.name}: {details}")

@@ -32,5 +32,24 @@ class Segmentation:
         return list(pairwise([0, *self.ends]))
 
 
+@dataclass(slots=True)
+class Sentiment:
+    """A classifier's opinion of one text."""
+
+    label: str
+    """The likeliest label, or "uncertain" if it is less likely than the caller asked for."""
+    scores: dict[str, float]
+    """Each label's calibrated probability."""
+    model_version: str
+
+
+@dataclass(slots=True)
+class Embedding:
+    """One text as a vector. Those of different model versions cannot be compared."""
+
+    vector: list[float]
+    model_version: str
+
+
 def slice_words(text: str, ends: Sequence[int]) -> list[str]:
     return [text[start:end] for start, end in pairwise([0, *ends])]

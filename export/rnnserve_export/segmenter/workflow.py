@@ -7,13 +7,15 @@ from pathlib import Path
 import torch
 
 from rnnserve import InvalidInputError
-from rnnserve_export.bundling import Report, trained, write_bundle
+from rnnserve_export.bundling import trained, write_bundle
 from rnnserve_export.order import Order, hold_out
 from rnnserve_export.segmenter.graph import export_tagger
+from rnnserve_export.weights import read_weights
 from rnnserve_models.bundle import GRAPH, VOCABULARY, Bundle
 from rnnserve_models.checkpoint import Checkpoint
 from rnnserve_models.fitting import find_device, fit
 from rnnserve_models.recipe import Recipe
+from rnnserve_models.report import Report
 from rnnserve_models.segmenter import Segmenter
 from rnnserve_models.segmenter.corpus import Sentence, read_corpus
 from rnnserve_models.segmenter.dictionary import read_entries
@@ -33,12 +35,22 @@ def train(order: Order, auxiliary: Sequence[Path], word_lists: Sequence[Path]) -
     recipe = order.recipe(DEFAULTS)
     main, dev = _read_split(order, recipe.seed)
     corpora = [main, *(read_corpus(path, order.encoding) for path in auxiliary)]
-    entries = [list(read_entries(path, order.encoding)) for path in word_lists]
-    vocabulary = build_vocabulary(corpora, [list(read_entries(jieba_word_list())), *entries])
-    torch.manual_seed(recipe.seed)
-    tagger = Tagger(recipe, vocabulary)
 
-    lexicons = [jieba_word_list(), *word_lists]
+    torch.manual_seed(recipe.seed)
+    if order.base:
+        if word_lists:
+            raise InvalidInputError("--from keeps the model's word lists, so leave --lexicon out")
+        lexicons = []
+        vocabulary = Vocabulary.from_bytes(order.base.read(VOCABULARY))
+        tagger = Tagger(recipe, vocabulary)
+        read_weights(tagger, order.base.read(GRAPH))
+    else:
+        lexicons = [jieba_word_list(), *word_lists]
+        entries = [list(read_entries(path, order.encoding)) for path in word_lists]
+        vocabulary = build_vocabulary(corpora, [list(read_entries(lexicons[0])), *entries])
+        tagger = Tagger(recipe, vocabulary)
+        order.apply_vectors(tagger.chars, vocabulary.char_ids)
+
     checkpoint = order.begin(Segmenter.TASK, recipe, auxiliary=auxiliary, lexicon=lexicons)
     checkpoint.write(VOCABULARY, vocabulary.to_bytes())
     known = _words(dev) & _words(main)
@@ -47,7 +59,7 @@ def train(order: Order, auxiliary: Sequence[Path], word_lists: Sequence[Path]) -
     return checkpoint
 
 
-def export(checkpoint: Checkpoint, out: Path) -> Bundle:
+def export(checkpoint: Checkpoint, out: Path) -> Report:
     weights = shipped_weights(trained(checkpoint).best)
     vocabulary = checkpoint.read(VOCABULARY)
     tagger = Tagger(checkpoint.run.recipe, Vocabulary.from_bytes(vocabulary))

@@ -154,6 +154,8 @@ class Limits(google.protobuf.message.Message):
     MAX_QUEUE_BYTES_FIELD_NUMBER: builtins.int
     MAX_USER_WORDS_CHARS_FIELD_NUMBER: builtins.int
     MAX_WORD_CHARS_FIELD_NUMBER: builtins.int
+    MAX_STREAMS_FIELD_NUMBER: builtins.int
+    STREAM_IDLE_SECONDS_FIELD_NUMBER: builtins.int
     max_message_bytes: builtins.int
     """The size of one request message."""
     max_text_chars: builtins.int
@@ -168,6 +170,10 @@ class Limits(google.protobuf.message.Message):
     """The code points in all the user words of one request."""
     max_word_chars: builtins.int
     """The code points in one user word or dictionary entry."""
+    max_streams: builtins.int
+    """The Follow streams that may be open at once."""
+    stream_idle_seconds: builtins.float
+    """How long a Follow stream may wait for its next message."""
     def __init__(
         self,
         *,
@@ -178,7 +184,9 @@ class Limits(google.protobuf.message.Message):
         max_queue_bytes: builtins.int = ...,
         max_user_words_chars: builtins.int = ...,
         max_word_chars: builtins.int = ...,
+        max_streams: builtins.int = ...,
+        stream_idle_seconds: builtins.float = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing.Literal["max_message_bytes", b"max_message_bytes", "max_queue_bytes", b"max_queue_bytes", "max_queue_requests", b"max_queue_requests", "max_request_texts", b"max_request_texts", "max_text_chars", b"max_text_chars", "max_user_words_chars", b"max_user_words_chars", "max_word_chars", b"max_word_chars"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["max_message_bytes", b"max_message_bytes", "max_queue_bytes", b"max_queue_bytes", "max_queue_requests", b"max_queue_requests", "max_request_texts", b"max_request_texts", "max_streams", b"max_streams", "max_text_chars", b"max_text_chars", "max_user_words_chars", b"max_user_words_chars", "max_word_chars", b"max_word_chars", "stream_idle_seconds", b"stream_idle_seconds"]) -> None: ...
 
 Global___Limits: typing_extensions.TypeAlias = Limits

@@ -1,0 +1,80 @@
+"""`rnnserve sentiment`."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+from rnnserve import Client, Error, Sentiment
+from rnnserve_cli import options, trace
+from rnnserve_cli.lines import answer_lines, files_argument, json_line
+
+
+@click.command()
+@files_argument
+@options.target
+@click.option("--model", metavar="NAME|DIR", help="A model's name, or a bundle's folder.")
+@click.option(
+    "--min-confidence",
+    type=click.FloatRange(0, 1),
+    default=0,
+    help='Below this probability, the label is "uncertain".',
+)
+@click.option("--trace", "traced", is_flag=True, help="Draw the running score under each word.")
+@options.as_json
+@options.encoding
+def sentiment(
+    files: tuple[Path, ...],
+    target: str | None,
+    model: str | None,
+    min_confidence: float,
+    traced: bool,
+    as_json: bool,
+    encoding: str | None,
+) -> None:
+    """Label each line of FILES, or of standard input. A blank line stays blank.
+
+    Plain output is the label, a tab, and the probability of the likeliest label.
+    """
+    choices: dict[str, Any] = {"min_confidence": min_confidence}
+    answer: Callable[[list[str]], Iterable[Any]]
+    with ExitStack() as stack:
+        if target:
+            client = stack.enter_context(Client(target))
+            answer = partial(client.sentiment_many, model=model, on_error="yield", **choices)
+            follow: trace.Follow = partial(client.follow, model=model, **choices)
+        else:
+            from rnnserve_models.sentiment import Classifier
+
+            classifier = Classifier.load(model or Classifier.TASK)
+            answer = partial(classifier.sentiment_many, **choices)
+            follow = partial(classifier.follow, **choices)
+
+        fields: Callable[[Any], dict[str, Any]] = trace.fields if traced else _fields
+        text: Callable[[Any], str] = trace.draw if traced else _text
+
+        def show(outcome: Any) -> str:
+            if isinstance(outcome, Error):
+                return json_line({"error": str(outcome)}) if as_json else ""
+            if outcome is None:
+                return ""
+            return json_line(fields(outcome)) if as_json else text(outcome)
+
+        answer = trace.tracer(follow) if traced else answer
+        answer_lines(files, encoding, partial(_around_blanks, answer), show)
+
+
+def _around_blanks(answer: Callable[[list[str]], Iterable[Any]], lines: list[str]) -> Iterator[Any]:
+    outcomes = iter(answer([line for line in lines if line.strip()]))
+    return (next(outcomes) if line.strip() else None for line in lines)
+
+
+def _fields(result: Sentiment) -> dict[str, Any]:
+    return {"label": result.label, "scores": trace.rounded(result.scores)}
+
+
+def _text(result: Sentiment) -> str:
+    return f"{result.label}\t{max(result.scores.values()):.4f}"

@@ -1,0 +1,91 @@
+"""A blocking channel, with the retries and the pipelining that every method shares."""
+
+from __future__ import annotations
+
+import time
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+import grpc
+
+from rnnserve import _calls
+from rnnserve._calls import Chunk, Codec, OnError, Peer
+from rnnserve._errors import Error, TooLargeError
+
+Request = TypeVar("Request")
+Reply = TypeVar("Reply")
+Result = TypeVar("Result")
+
+
+class Connection(Peer):
+    def __init__(self, target: str, timeout: float, retries: int) -> None:
+        super().__init__(target, timeout, retries)
+        self.channel = grpc.insecure_channel(target, _calls.CHANNEL_OPTIONS)
+
+    def call(
+        self,
+        method: grpc.UnaryUnaryMultiCallable[Request, Reply],
+        request: Request,
+        timeout: float | None,
+    ) -> Reply:
+        attempts = self.attempts(timeout)
+        while True:
+            try:
+                return method(request, timeout=attempts.time_left())
+            except grpc.RpcError as failure:
+                time.sleep(attempts.pause_after(failure))
+
+    def one(
+        self,
+        method: grpc.UnaryUnaryMultiCallable[Request, Reply],
+        codec: Codec[Request, Reply, Result],
+        text: str,
+        timeout: float | None,
+    ) -> Result:
+        texts = [_calls.check_text(text)]
+        reply = self.call(method, codec.request(texts), timeout)
+        return _calls.unwrap(codec.results(texts, reply)[0])
+
+    def many(
+        self,
+        method: grpc.UnaryUnaryMultiCallable[Request, Reply],
+        codec: Codec[Request, Reply, Result],
+        texts: Iterable[str],
+        timeout: float | None,
+        on_error: OnError,
+    ) -> Iterator[Result | Error]:
+        _calls.check_many(texts, on_error)
+        return _calls.deliver(self._pipeline(method, codec, texts, timeout), on_error)
+
+    def _pipeline(
+        self,
+        method: grpc.UnaryUnaryMultiCallable[Request, Reply],
+        codec: Codec[Request, Reply, Result],
+        texts: Iterable[str],
+        timeout: float | None,
+    ) -> Iterator[Result | Error]:
+        def answer(chunk: Chunk) -> list[Result | Error]:
+            try:
+                reply = self.call(method, codec.request(chunk.texts), timeout)
+            except TooLargeError as error:
+                return chunk.blame(error)
+            return chunk.merge(codec.results(chunk.texts, reply))
+
+        in_flight: deque[Future[list[Result | Error]]] = deque()
+        senders = ThreadPoolExecutor(_calls.CHUNKS_IN_FLIGHT)
+        try:
+            chunk = Chunk()
+            for text in texts:
+                if not chunk.add(text):
+                    in_flight.append(senders.submit(answer, chunk))
+                    chunk = Chunk(text)
+                    if len(in_flight) == _calls.CHUNKS_IN_FLIGHT:
+                        yield from in_flight.popleft().result()
+            if chunk:
+                in_flight.append(senders.submit(answer, chunk))
+            while in_flight:
+                yield from in_flight.popleft().result()
+        finally:
+            senders.shutdown(wait=False, cancel_futures=True)

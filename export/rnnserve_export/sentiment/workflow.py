@@ -1,0 +1,133 @@
+"""The steps of `rnnserve train sentiment`, and of `rnnserve export` after it."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from rnnserve import InvalidInputError
+from rnnserve_export.bundling import trained, write_bundle
+from rnnserve_export.order import Order, hold_out
+from rnnserve_export.sentiment.graph import export_reader
+from rnnserve_export.weights import read_weights
+from rnnserve_models.bundle import GRAPH, VOCABULARY, Bundle
+from rnnserve_models.checkpoint import Checkpoint
+from rnnserve_models.fitting import find_device, fit
+from rnnserve_models.recipe import Recipe
+from rnnserve_models.report import Report
+from rnnserve_models.sentiment import Classifier
+from rnnserve_models.sentiment.dataset import (
+    Example,
+    TableFormat,
+    find_labels,
+    label_indices,
+    read_examples,
+)
+from rnnserve_models.sentiment.encoding import Vocabulary
+from rnnserve_models.sentiment.evidence import build_vocabulary
+from rnnserve_models.sentiment.network import Reader
+from rnnserve_models.sentiment.scoring import assess
+from rnnserve_models.sentiment.training import Labelled, ReaderLesson, calibrate, class_weights
+
+DEFAULTS = Recipe(width=64, epochs=8, learning_rate=0.005)
+
+_FINE_TUNING = DEFAULTS.model_copy(update={"learning_rate": 0.002})
+_DEV = "dev.json"
+
+
+def train(order: Order, table: TableFormat) -> Checkpoint:
+    device = find_device(order.device)
+    base = order.base
+    recipe = order.recipe(_FINE_TUNING if base else DEFAULTS)
+    vocabulary = Vocabulary.from_bytes(base.read(VOCABULARY)) if base else None
+    known_labels = vocabulary.labels if vocabulary else []
+    labels, main, dev = _read_split(order, table, known_labels, recipe.seed)
+
+    torch.manual_seed(recipe.seed)
+    if base and vocabulary:
+        reader = _relabelled(base, recipe, vocabulary, labels)
+        vocabulary, tally = replace(vocabulary, labels=labels), None
+    else:
+        texts = [text for source in main for text in source.texts]
+        vocabulary, tally = build_vocabulary(labels, texts, class_weights(main, len(labels)))
+        reader = Reader(recipe, vocabulary)
+        order.apply_vectors(reader.chars, vocabulary.char_ids)
+
+    checkpoint = order.begin(Classifier.TASK, recipe, asdict(table))
+    checkpoint.write(VOCABULARY, vocabulary.to_bytes())
+    checkpoint.write(_DEV, json.dumps([(s.texts, s.labels.tolist()) for s in dev]).encode())
+    fit(ReaderLesson(reader, vocabulary, tally, main, dev, device), checkpoint)
+    return checkpoint
+
+
+def export(checkpoint: Checkpoint, out: Path) -> Report:
+    weights = trained(checkpoint).best
+    packed = checkpoint.read(VOCABULARY)
+    vocabulary = Vocabulary.from_bytes(packed)
+    reader = Reader(checkpoint.run.recipe, vocabulary)
+    reader.load_state_dict(weights)
+    dev = [Labelled(texts, np.array(labels)) for texts, labels in json.loads(checkpoint.read(_DEV))]
+    calibrate(reader, vocabulary, dev)
+
+    def evaluate(bundle: Bundle) -> Report:
+        texts = [text for source in dev for text in source.texts]
+        gold = np.concatenate([source.labels for source in dev])
+        return assess(Classifier(bundle), texts, gold)
+
+    return write_bundle(
+        out, checkpoint, {GRAPH: export_reader(reader), VOCABULARY: packed}, evaluate
+    )
+
+
+def _read_split(
+    order: Order, table: TableFormat, known_labels: Sequence[str], seed: int
+) -> tuple[list[str], list[Labelled], list[Labelled]]:
+    main, dev = (
+        [read_examples(path, table, order.encoding) for path in paths]
+        for paths in (order.data, order.dev)
+    )
+    labels = find_labels([example for source in main for example in source], known_labels)
+    if not dev:
+        held = _dev_texts([example for source in main for example in source], labels, seed)
+        dev = [[example for source in main for example in source if example.text in held]]
+        main = [[example for example in source if example.text not in held] for source in main]
+
+    def labelled(sources: list[list[Example]]) -> list[Labelled]:
+        return [
+            Labelled([example.text for example in source], np.array(label_indices(source, labels)))
+            for source in sources
+            if source
+        ]
+
+    return labels, labelled(main), labelled(dev)
+
+
+def _dev_texts(examples: list[Example], labels: list[str], seed: int) -> set[str]:
+    """Draw a share of each label's texts. All copies of a text go to the same side."""
+    texts: list[dict[str, None]] = [{} for _ in labels]
+    for example, label in zip(examples, label_indices(examples, labels), strict=True):
+        texts[label][example.text] = None
+    held = {text for own in texts if len(own) > 1 for text in hold_out(list(own), seed)[1]}
+    if not held or held >= {example.text for example in examples}:
+        raise InvalidInputError("the data has too few different texts to hold some out for dev")
+    return held
+
+
+def _relabelled(base: Bundle, recipe: Recipe, vocabulary: Vocabulary, labels: list[str]) -> Reader:
+    """Return the base's network, with new output layers if the labels are not its own."""
+    original = Reader(recipe, vocabulary)
+    read_weights(original, base.read(GRAPH))
+    if labels == vocabulary.labels:
+        return original
+    reader = Reader(recipe, replace(vocabulary, labels=labels))
+    outputs = ("recurrent.output.", "highlights.", "running.")
+    shared = {
+        name: weight
+        for name, weight in original.state_dict().items()
+        if not name.startswith(outputs) and ".feedback." not in name
+    }
+    reader.load_state_dict(shared, strict=False)
+    return reader

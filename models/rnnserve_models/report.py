@@ -1,0 +1,32 @@
+"""Scores as tables, for a terminal and for a model card."""
+
+import unicodedata
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+
+class Table(NamedTuple):
+    header: Sequence[str]
+    rows: Sequence[Sequence[object]]
+
+    def as_text(self) -> str:
+        """Align the first column left and the others right."""
+        lines = [list(map(str, line)) for line in (self.header, *self.rows)]
+        widths = [max(map(columns, cells)) for cells in zip(*lines, strict=True)]
+
+        def aligned(line: list[str]) -> str:
+            gaps = [" " * (width - columns(c)) for c, width in zip(line, widths, strict=True)]
+            rest = map(str.__add__, gaps[1:], line[1:])
+            return "  ".join([line[0] + gaps[0], *rest])
+
+        return "\n".join(map(aligned, lines))
+
+
+class Report(NamedTuple):
+    scores: Mapping[str, float]
+    tables: Sequence[Table] = ()
+
+
+def columns(text: str) -> int:
+    """Return how wide a terminal draws a text."""
+    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in text)

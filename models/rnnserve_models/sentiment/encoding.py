@@ -1,0 +1,89 @@
+"""What the classifier sees of each character, in training and in serving alike.
+
+A character's features depend only on the text up to it, so a text can be read as it arrives.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rnnserve_models.arrays import pack_arrays, unpack_arrays
+from rnnserve_models.folding import Folding, to_code_points
+from rnnserve_models.ngrams import LENGTHS, CharIds, Keys, NgramTable, ngram_keys
+
+Ids = NDArray[np.int32]
+Evidence = NDArray[np.int8]
+
+SPACE, UNKNOWN, FIRST_CHARACTER = range(1, 4)
+NGRAM_LENGTHS = (1, *LENGTHS)
+CONTEXT_CHARS = max(LENGTHS) - 1
+START = " " * CONTEXT_CHARS
+"""The context of a text's first character."""
+EVIDENCE_STEP = 1 / 16
+
+
+class Features(NamedTuple):
+    chars: Ids  # (time, batch)
+    evidence: Evidence  # (time, batch, features): on each n-gram that ends here, in EVIDENCE_STEPs
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    labels: list[str]
+    folding: Folding
+    char_ids: CharIds
+    """By folded code point."""
+    ngrams: Keys
+    """Sorted. Their rows in `evidence` count from 1."""
+    evidence: Evidence
+    """What the labels of the training texts that have an n-gram say of it."""
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> Self:
+        arrays = unpack_arrays(content)
+        return cls(
+            arrays["labels"].tolist(),
+            Folding(arrays["folding"]),
+            arrays["char_ids"],
+            arrays["ngram_steps"].cumsum(),
+            np.ascontiguousarray(arrays["evidence"].T),
+        )
+
+    def to_bytes(self) -> bytes:
+        # These forms compress far better than the ones in use.
+        return pack_arrays(
+            labels=np.array(self.labels),
+            folding=self.folding.pairs,
+            char_ids=self.char_ids,
+            ngram_steps=np.diff(self.ngrams, prepend=np.uint64(0)),
+            evidence=np.ascontiguousarray(self.evidence.T),
+        )
+
+    def encode(self, windows: Sequence[str]) -> Features:
+        """Each window begins with CONTEXT_CHARS characters that are not themselves encoded."""
+        chars, rows = self.look_up(windows)
+        evidence = self.evidence.take(rows, axis=0).reshape(*chars.shape, -1)
+        return Features(chars, evidence)
+
+    def look_up(self, windows: Sequence[str]) -> tuple[Ids, Ids]:
+        """Return (time, batch) character ids, and (time, batch, 4) rows of n-grams."""
+        width = max(map(len, windows))
+        text = "".join([window.ljust(width) for window in windows]) + START
+        keys = keys_by_end(self.char_ids.take(self.folding.fold(to_code_points(text))))
+        keys = keys.reshape(len(NGRAM_LENGTHS), len(windows), width)[:, :, :-CONTEXT_CHARS].T
+        rows = self._rows[keys.reshape(-1, len(NGRAM_LENGTHS))].reshape(keys.shape)
+        return keys[:, :, 0].astype(np.int32, order="C"), rows
+
+    @cached_property
+    def _rows(self) -> NgramTable:
+        return NgramTable(self.ngrams, np.arange(1, len(self.ngrams) + 1, dtype=np.int32)[:, None])
+
+
+def keys_by_end(chars: CharIds) -> Keys:
+    """Return (4, characters - 3): the 1- to 4-gram that ends at each character after the third."""
+    fourgrams = ngram_keys(chars)[-1]
+    return np.stack([fourgrams & np.uint64((1 << 16 * length) - 1) for length in NGRAM_LENGTHS])

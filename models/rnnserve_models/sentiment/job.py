@@ -1,0 +1,74 @@
+"""One text on its way through a classifier, a window at a time."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rnnserve_models.sentiment.encoding import CONTEXT_CHARS, START
+
+WINDOW_CHARS = 2048
+
+Floats = NDArray[np.float32]
+
+
+class Outputs(NamedTuple):
+    """What the graph gives for one text."""
+
+    whole: list[float]
+    running: list[float]
+    vector: Floats
+    state: Floats
+    """All that the network remembers of what it has read."""
+
+
+class _Pass(NamedTuple):
+    start: int
+    forward: bool
+    backward: bool
+
+
+class ReadJob:
+    """A text of one window is read both ways at once.
+
+    A longer one is read forward to its end and then backward to its start, with the state carried
+    from window to window, so its result is that of one unbroken reading.
+    """
+
+    __slots__ = ("_passes", "_text", "outputs", "tokens")
+
+    def __init__(
+        self, text: str, backward: bool, context: str = START, earlier: Outputs | None = None
+    ) -> None:
+        self._text = context + text
+        self.outputs = earlier
+        starts = range(0, len(text), WINDOW_CHARS)
+        if len(starts) == 1:
+            self._passes = [_Pass(0, True, backward)]
+        else:  # The next pass is the last in the list.
+            self._passes = [_Pass(start, False, True) for start in starts if backward]
+            self._passes += [_Pass(start, True, False) for start in reversed(starts)]
+        self.tokens = min(len(text), WINDOW_CHARS)
+
+    def then(self, piece: str) -> "ReadJob":
+        """Return the job that reads on from where this one ended."""
+        # Its arrays are views, which would keep their whole batch alive as long as the stream.
+        earlier = self.outputs and self.outputs._replace(
+            vector=self.outputs.vector.copy(), state=self.outputs.state.copy()
+        )
+        return ReadJob(piece, False, self._text[-CONTEXT_CHARS:], earlier)
+
+    def window(self) -> str:
+        start = self._passes[-1].start
+        return self._text[start : start + CONTEXT_CHARS + self.tokens]
+
+    def lengths(self) -> tuple[int, int]:
+        """Return how much of the window to read forward, and how much backward."""
+        _, forward, backward = self._passes[-1]
+        return self.tokens * forward, self.tokens * backward
+
+    def advance(self, outputs: Outputs) -> None:
+        self.outputs = outputs
+        self._passes.pop()
+        left = len(self._text) - CONTEXT_CHARS - self._passes[-1].start if self._passes else 0
+        self.tokens = min(left, WINDOW_CHARS)

@@ -1,0 +1,122 @@
+"""The classifier: text to features, features to probabilities, and those to a label."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Self, cast
+
+import numpy as np
+
+from rnnserve import Embedding, InvalidInputError, Sentiment
+from rnnserve._calls import check_collection, check_text
+from rnnserve._classifying import check_confidence
+from rnnserve_models.batching import blocks, run_all
+from rnnserve_models.bundle import GRAPH, VOCABULARY, Bundle
+from rnnserve_models.runtime import open_session
+from rnnserve_models.sentiment.encoding import Vocabulary
+from rnnserve_models.sentiment.job import WINDOW_CHARS, Outputs, ReadJob
+
+UNCERTAIN = "uncertain"
+
+
+def is_blank(text: str) -> bool:
+    return not text or text.isspace()
+
+
+class Classifier:
+    """A trained classifier, run in this process. Get one from `load`; threads may share it."""
+
+    TASK = "sentiment"
+
+    def __init__(self, bundle: Bundle) -> None:
+        bundle.expect_task(self.TASK)
+        self.version = bundle.manifest.version
+        self._vocabulary = bundle.parse(VOCABULARY, Vocabulary.from_bytes)
+        self.labels = self._vocabulary.labels
+        self._session = open_session(bundle.read(GRAPH), str(bundle.path / GRAPH))
+        directions, size = self._session.get_inputs()[-1].shape[1:]
+        self._bidirectional = directions == 2
+        self._blank_state = np.zeros((directions, size), dtype=np.float32)
+
+    @classmethod
+    def load(cls, model: str | Path = TASK) -> Self:
+        """Open the bundled model, or the bundle in a folder."""
+        return cls(Bundle.find(model))
+
+    def sentiment(self, text: str, *, min_confidence: float = 0) -> Sentiment:
+        """Label a text. Below `min_confidence`, the label is "uncertain"."""
+        return next(self.sentiment_many([text], min_confidence=min_confidence))
+
+    def sentiment_many(
+        self, texts: Iterable[str], *, min_confidence: float = 0
+    ) -> Iterator[Sentiment]:
+        """Yield `sentiment` of each text, in order. It reads ahead, to batch them."""
+        check_confidence(min_confidence)
+        return (self.judge(outputs.whole, min_confidence) for outputs in self.read(texts))
+
+    def follow(self, *, min_confidence: float = 0) -> "LocalStream":
+        """Open a stream, to read one text as it arrives."""
+        return LocalStream(self, check_confidence(min_confidence))
+
+    def embed(self, text: str) -> Embedding:
+        """Return the vector from which a text's label is computed."""
+        return next(self.embed_many([text]))
+
+    def embed_many(self, texts: Iterable[str]) -> Iterator[Embedding]:
+        return (Embedding(outputs.vector.tolist(), self.version) for outputs in self.read(texts))
+
+    def read(self, texts: Iterable[str]) -> Iterator[Outputs]:
+        check_collection(texts, "texts")
+        for block in blocks(map(check_text, texts)):
+            jobs = list(map(self.job, block))
+            run_all(self, jobs)
+            yield from (cast(Outputs, job.outputs) for job in jobs)
+
+    def job(self, text: str) -> ReadJob:
+        if is_blank(text):
+            raise InvalidInputError("the text is empty, so there is nothing to judge")
+        return ReadJob(text, self._bidirectional)
+
+    def step(self, jobs: Sequence[ReadJob]) -> None:
+        inputs = self._vocabulary.encode([job.window() for job in jobs])._asdict()
+        inputs["lengths"] = np.array([job.lengths() for job in jobs], dtype=np.int32)
+        inputs["state"] = np.array(
+            [job.outputs.state if job.outputs else self._blank_state for job in jobs]
+        )
+        whole, running, vectors, states = self._session.run(None, inputs)
+        rows = map(Outputs, whole.tolist(), running.tolist(), vectors, states)
+        for job, outputs in zip(jobs, rows, strict=True):
+            job.advance(outputs)
+
+    def judge(self, probabilities: list[float], min_confidence: float) -> Sentiment:
+        best = max(probabilities)
+        label = self.labels[probabilities.index(best)] if best >= min_confidence else UNCERTAIN
+        return Sentiment(label, dict(zip(self.labels, probabilities, strict=True)), self.version)
+
+    def judge_so_far(self, job: ReadJob, min_confidence: float) -> Sentiment:
+        if job.outputs:
+            return self.judge(job.outputs.running, min_confidence)
+        return Sentiment(UNCERTAIN, dict.fromkeys(self.labels, 1 / len(self.labels)), self.version)
+
+    def warm_up(self) -> None:
+        """Build the tables and buffers that the first request would otherwise wait for."""
+        self.sentiment("预热" * WINDOW_CHARS)
+
+
+class LocalStream:
+    """`rnnserve.SentimentStream`, with no server."""
+
+    def __init__(self, classifier: Classifier, min_confidence: float) -> None:
+        self._classifier = classifier
+        self._min_confidence = min_confidence
+        self._job = ReadJob("", backward=False)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        """There is nothing to free."""
+
+    def send(self, piece: str) -> Sentiment:
+        self._job = self._job.then(check_text(piece))
+        run_all(self._classifier, [self._job])
+        return self._classifier.judge_so_far(self._job, self._min_confidence)

@@ -1,0 +1,3 @@
+"""Character vectors, learned by a language model, for any text model to start from."""
+
+TASK = "vectors"

@@ -1,0 +1,70 @@
+"""Streams whose messages build on one another, and the cap on how many are open."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from rnnserve import Error, OverloadedError
+from rnnserve._errors import IdleError
+from rnnserve_server.calls import Context, Method, Reply, Request, abort
+from rnnserve_server.registry import ServedModel
+
+# Refusing a message would lose the stream's state, so a small one always has a place in the queue.
+_RESERVED_BYTES = 1 << 14
+
+
+@dataclass
+class Conversation(Method[Request, Reply]):
+    """One stream. Its messages are answered one at a time, by the model that the first names."""
+
+    open_streams: set[int]
+    model: ServedModel[Any] | None = None
+    answered: bool = False
+
+    async def converse(self, messages: AsyncIterator[bytes], context: Context) -> None:
+        try:
+            while (message := await self._next(messages)) is not None:
+                reply = await self._answer(message, context)
+                async with self._unless_idle():
+                    await context.write(reply)
+                self.answered = True
+        except Error as error:
+            await abort(context, error)
+        finally:
+            if self.model:
+                self.open_streams.remove(id(self))
+                self.model.metrics.open_streams.dec()
+
+    async def _next(self, messages: AsyncIterator[bytes]) -> bytes | None:
+        async with self._unless_idle():
+            return await anext(messages, None)
+
+    @asynccontextmanager
+    async def _unless_idle(self) -> AsyncIterator[None]:
+        """Give up on a caller that neither sends nor reads."""
+        seconds = self.limits.stream_idle_seconds
+        try:
+            async with asyncio.timeout(seconds):
+                yield
+        except TimeoutError:
+            raise IdleError(
+                f"the stream was closed after {seconds:g} s with no message; open another, "
+                "send empty pieces to keep it open, or raise the server's --stream-idle-seconds"
+            ) from None
+
+    def _model(self, request: Request) -> ServedModel[Any]:
+        if not self.model:
+            if len(self.open_streams) >= self.limits.max_streams:
+                raise OverloadedError(
+                    f"{len(self.open_streams):,} streams are open, which is the limit; "
+                    "close some, or raise the server's --max-streams"
+                )
+            self.model = super()._model(request)
+            self.open_streams.add(id(self))
+            self.model.metrics.open_streams.inc()
+        return self.model
+
+    def _has_place(self, size: int) -> bool:
+        return self.answered and size <= _RESERVED_BYTES

@@ -1,0 +1,142 @@
+"""From a spreadsheet to a served classifier, and from one model to the next."""
+
+import csv
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from rnnserve import Client, InvalidInputError
+from rnnserve_cli.main import cli
+from rnnserve_models.bundle import Bundle
+from rnnserve_models.recipe import Cell
+from rnnserve_models.segmenter import Segmenter
+from rnnserve_models.sentiment import Classifier
+from rnnserve_models.vectors.table import read_vectors
+from tests.corpora import reviews, sentences, write_corpus
+from tests.harness import Server, run_cli
+
+UNSEEN = dict(reviews(40, seed=1))
+
+
+def write_table(path, rows):
+    with path.open("w", encoding="gbk", newline="") as file:
+        csv.writer(file, delimiter=";").writerows([("评论", "标签"), *rows])
+    return path
+
+
+def train(*arguments):
+    """Run the command in this process, which saves importing torch each time."""
+    CliRunner().invoke(cli, ["train", *map(str, arguments)], catch_exceptions=False)
+
+
+def labels(bundle):
+    return [result.label for result in Classifier.load(bundle).sentiment_many(UNSEEN)]
+
+
+@pytest.fixture(scope="module")
+def table(tmp_path_factory):
+    return write_table(tmp_path_factory.mktemp("data") / "reviews.csv", reviews(200))
+
+
+def test_two_commands_serve_a_users_own_labels(table, tmp_path):
+    result = run_cli("train", "sentiment", table, "--out", tmp_path / "bundles/mine")
+    assert result.returncode == 0, result.stderr
+    card = (tmp_path / "bundles/mine/README.md").read_text(encoding="utf-8")
+    assert "| True ↓, predicted → | Bad | Good | Question |" in card
+    assert "Precision  Recall     F1" in result.stdout
+
+    with Server("--models", tmp_path / "bundles") as server, Client(server.target) as client:
+        results = client.sentiment_many(UNSEEN, model="mine")
+        assert [result.label for result in results] == list(UNSEEN.values())
+        with client.follow(model="mine") as stream:
+            assert stream.send("我买书，请问几点").label == "Question"
+        assert set(client.sentiment("很好").scores) == {"negative", "positive"}
+
+
+@pytest.mark.parametrize("direction", ["--forward", "--bidirectional"])
+@pytest.mark.parametrize("cell", Cell)
+def test_every_cell_learns_both_tasks(table, tmp_path, cell, direction):
+    flags = "--cell", cell, direction, "--width", 8, "--epochs", 3, "--learning-rate", 0.02
+    train("sentiment", table, "--out", tmp_path / "reader", *flags)
+    assert labels(tmp_path / "reader") == list(UNSEEN.values())
+    recipe = Bundle.open(tmp_path / "reader").manifest.recipe
+    assert (recipe["cell"], recipe["bidirectional"]) == (cell, direction == "--bidirectional")
+
+    train("segmenter", write_corpus(tmp_path / "corpus.txt"), "--out", tmp_path / "tagger", *flags)
+    assert Bundle.open(tmp_path / "tagger").manifest.scores["f1"] > 98
+
+
+def test_a_rare_label_is_still_learned(tmp_path):
+    rows = [row for n, row in enumerate(reviews(900)) if row[1] != "Question" or n < 60]
+    flags = "--out", tmp_path / "m", "--width", 8, "--epochs", 3
+    train("sentiment", write_table(tmp_path / "skewed.csv", rows), *flags)
+    assert labels(tmp_path / "m") == list(UNSEEN.values())
+
+
+def test_fine_tuning_takes_new_labels_and_inherits_the_terms(table, tmp_path):
+    train("sentiment", table, "--from", "sentiment", "--out", tmp_path / "m", "--epochs", 4)
+    assert labels(tmp_path / "m") == list(UNSEEN.values())
+    assert Bundle.find("sentiment").manifest.terms in Bundle.open(tmp_path / "m").manifest.terms
+
+
+def test_fine_tuning_keeps_what_the_model_knew(tmp_path):
+    names = {"Good": "POSITIVE", "Bad": "negative"}
+    rows = [(text, names[label]) for text, label in reviews(60) if label in names]
+    flags = "--from", "sentiment", "--out", tmp_path / "m", "--epochs", 1
+    train("sentiment", write_table(tmp_path / "few.csv", rows), *flags)
+    results = Classifier.load(tmp_path / "m").sentiment_many(["非常满意，推荐", "垃圾，太失望了"])
+    assert [result.label for result in results] == ["positive", "negative"]
+
+
+def test_a_fine_tuned_segmenter_takes_the_new_standard(tmp_path):
+    lines = [" ".join(words).replace(" 的 ", "的 ") for words in sentences(100)]
+    (tmp_path / "corpus.txt").write_text("\n".join(lines), encoding="utf-8")
+    flags = "--from", "segmenter", "--out", tmp_path / "m", "--epochs", 2
+    train("segmenter", tmp_path / "corpus.txt", *flags)
+    words = Segmenter.load(tmp_path / "m").segment("政府研究红色的风筝。").words
+    assert words == ["政府", "研究", "红色的", "风筝", "。"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (("--from", "segmenter"), "for the task segmenter, not sentiment"),
+        (("--from", "sentiment", "--cell", "elman"), "keeps the model's shape"),
+    ],
+)
+def test_a_base_that_cannot_be_used_is_refused(table, tmp_path, flags, cause):
+    with pytest.raises(InvalidInputError, match=cause):
+        train("sentiment", table, "--out", tmp_path / "m", *flags)
+
+
+def test_other_columns_of_the_same_file_are_another_run(table, tmp_path):
+    flags = table, "--out", tmp_path / "m", "--width", 4, "--epochs", 1
+    train("sentiment", *flags)
+    train("sentiment", *flags, "--rename-label", "question=Good")
+    assert Classifier.load(tmp_path / "m").labels == ["Bad", "Good"]
+
+
+def test_vectors_put_characters_of_one_use_together_and_start_a_model(table, tmp_path):
+    (tmp_path / "raw.txt").write_text("\n".join(map("".join, sentences(600))), encoding="utf-8")
+    out = tmp_path / "bundles/chars"
+    train("vectors", tmp_path / "raw.txt", "--out", out, "--width", 12)
+    vectors = {char: v / (v @ v) ** 0.5 for char, v in read_vectors(out / "vectors.txt").items()}
+    assert max(set(vectors) - {"看"}, key=lambda char: vectors[char] @ vectors["看"]) in "买画"
+
+    flags = "--vectors", out, "--width", 8, "--epochs", 1, "--learning-rate", 1e-6
+    train("sentiment", table, "--out", tmp_path / "bundles/with", *flags)
+    train("sentiment", table, "--out", tmp_path / "bundles/without", *flags[2:])
+    with Server("--models", out.parent) as server, Client(server.target) as client:
+        assert "chars" not in [model.name for model in client.models().models]
+        first, second = (client.embed("我看书", model=name).vector for name in ("with", "without"))
+    assert first != pytest.approx(second, abs=0.01)
+
+
+def test_evaluate_scores_a_table_with_renamed_labels(tmp_path):
+    table = write_table(tmp_path / "t.csv", [("非常满意", 1), ("太失望了", 0), ("太棒了", 0)])
+    refused = run_cli("evaluate", "sentiment", table)
+    assert "t.csv:2: the label '1' is not one of the model's" in refused.stderr
+    renames = "--rename-label", "1=positive", "--rename-label", "0=negative"
+    scores = json.loads(run_cli("evaluate", "sentiment", table, *renames, "--json").stdout)
+    assert scores["accuracy"] == 66.67
