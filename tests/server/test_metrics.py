@@ -11,6 +11,7 @@ FAMILIES = {
     "rnnserve_refused_inputs": ("counter", {"model"}),
     "rnnserve_characters": ("counter", {"model"}),
     "rnnserve_queue_depth": ("gauge", {"model"}),
+    "rnnserve_open_streams": ("gauge", {"model"}),
     "rnnserve_model_info": ("gauge", {"model", "task", "version"}),
     "rnnserve_request_duration_seconds": ("histogram", {"model", "method", "le"}),
     "rnnserve_queue_wait_seconds": ("histogram", {"model", "le"}),

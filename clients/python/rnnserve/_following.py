@@ -89,6 +89,8 @@ class SentimentStream(_Stream):
 class AsyncSentimentStream(_Stream):
     """`SentimentStream` for asyncio. Await each `send` before the next."""
 
+    _reply: asyncio.Task[FollowResponse] | None = None
+
     async def __aenter__(self) -> AsyncSentimentStream:
         return self
 
@@ -97,8 +99,9 @@ class AsyncSentimentStream(_Stream):
 
     async def close(self) -> None:
         self._closed = True
-        if self._call:
+        if self._reply:
             self._call.cancel()
+            await asyncio.gather(self._reply, return_exceptions=True)
 
     async def send(self, piece: str) -> Sentiment:
         """See `SentimentStream.send`."""
@@ -111,18 +114,21 @@ class AsyncSentimentStream(_Stream):
 
     async def _exchange(self, request: FollowRequest, attempts: Attempts) -> FollowResponse:
         while True:
-            self._call = self._call or self._method()
             try:
                 return await asyncio.wait_for(self._write_and_read(request), attempts.time_left())
             except asyncio.TimeoutError:  # noqa: UP041 (it is not the built-in one in Python 3.10)
                 raise attempts.timed_out() from None
             except grpc.RpcError as failure:
                 await asyncio.sleep(attempts.pause_after(failure))
-            self._call = None
+            self._reply = None
 
     async def _write_and_read(self, request: FollowRequest) -> FollowResponse:
-        # If the server has ended the call, it is the read that says why.
-        with suppress(asyncio.InvalidStateError):
+        # A read is always waiting, to learn why a call ends: a late write hides the cause.
+        if not self._reply:
+            self._call = self._method()
+            self._reply = asyncio.create_task(self._call.read())
+        with suppress(asyncio.InvalidStateError, grpc.RpcError):
             await self._call.write(request)
-        reply: FollowResponse = await self._call.read()
+        reply = await self._reply
+        self._reply = asyncio.create_task(self._call.read())
         return reply
