@@ -62,15 +62,24 @@ def _read_sheet(path: Path) -> Iterator[Row]:
 
 def _read_objects(path: Path, encoding: str | None) -> Iterator[Row]:
     """Yield the keys as a header, and then each object's values."""
-    objects = {}
-    for number, line in enumerate(read_lines(path, encoding), start=1):
-        if line.strip():
-            try:
-                objects[number] = dict(json.loads(line).items())
-            except (ValueError, AttributeError):
-                raise InvalidInputError(
-                    f"{path}:{number}: expected one JSON object on each line"
-                ) from None
+    lines = list(read_lines(path, encoding))
+    number = 1
+    try:
+        if "".join(lines[:_SAMPLE_ROWS]).lstrip().startswith("["):
+            # One array, whose items are counted in place of lines.
+            values = dict(enumerate(json.loads("\n".join(lines)), start=1))
+        else:
+            values = {}
+            for number, line in enumerate(lines, start=1):
+                if line.strip():
+                    values[number] = json.loads(line)
+        objects = {}
+        for number, value in values.items():
+            objects[number] = dict(value.items())
+    except (ValueError, AttributeError):
+        raise InvalidInputError(
+            f"{path}:{number}: expected one JSON object on each line, or one array of them"
+        ) from None
     keys = list(dict.fromkeys(key for fields in objects.values() for key in fields))
     yield Row(0, keys)
     for number, fields in objects.items():

@@ -16,6 +16,7 @@ from rnnserve_models.tables import read_rows
 
 MAX_LABELS = 200
 
+_MISSING = {"", "nan", "NaN", "NULL", "#N/A"}  # as pandas, databases and spreadsheets write a gap
 _WHOLE_NUMBER = re.compile(r"(-?[0-9]+)[.,]0+")
 
 
@@ -48,7 +49,7 @@ def read_examples(path: Path, table: TableFormat, encoding: str | None = None) -
             )
         if header and cells == header.cells:  # Files were joined.
             continue
-        if len(cells) > max(text, label) and cells[text] and cells[label]:
+        if len(cells) > max(text, label) and not {cells[text], cells[label]} & _MISSING:
             name = renamed.get(_key(cells[label]), cells[label])
             examples.append(Example(cells[text], _tidy(name), f"{path}:{line}"))
         else:

@@ -25,7 +25,7 @@ from rnnserve_models.sentiment.encoding import (
 Floats = NDArray[np.float32]
 
 _MAX_CHARACTERS = 8000
-_MAX_NGRAMS = 800_000
+_MAX_NGRAMS = 1_600_000
 _MAX_CELLS = 8_000_000  # n-grams times labels
 _SMOOTHING = 1.5
 _FULL_FAMILIARITY = 6  # as the logarithm of a count of texts

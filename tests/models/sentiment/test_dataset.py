@@ -81,6 +81,7 @@ def test_any_layout_as_csv_or_as_a_spreadsheet(read, tmp_path, layout):
 def test_json_lines(read):
     lines = [json.dumps({"id": 1, "Label": label, "text": text}) for text, label in PAIRS]
     assert pairs(read("\n\n".join(lines), "reviews.jsonl")) == PAIRS
+    assert pairs(read(f"[\n{','.join(lines)}\n]", "reviews.json")) == PAIRS
 
 
 def test_tsv_needs_no_quoting(read):
@@ -109,7 +110,7 @@ def test_labels_can_be_renamed(read):
 
 
 def test_incomplete_rows_are_skipped_aloud(read, capsys):
-    assert pairs(read(separated([HEADER, ("没有标签", ""), *PAIRS]))) == PAIRS
+    assert pairs(read(separated([HEADER, ("没有标签", ""), ("也没有", "#N/A"), *PAIRS]))) == PAIRS
     assert "the first on line 2" in capsys.readouterr().err
 
 
