@@ -10,6 +10,8 @@ import rnnserve
 from benchmarks import machine
 from benchmarks.run import BenchmarkError, Run
 from benchmarks.segmenter import accuracy, bulk, scaling, startup, unary
+from benchmarks.sentiment import accuracy as sentiment_accuracy
+from benchmarks.sentiment import speed as sentiment_speed
 
 SECTIONS: dict[str, Callable[[Run], str]] = {
     "accuracy": accuracy.report,
@@ -17,6 +19,8 @@ SECTIONS: dict[str, Callable[[Run], str]] = {
     "unary": unary.report,
     "startup": startup.report,
     "scaling": scaling.report,
+    "sentiment-accuracy": sentiment_accuracy.report,
+    "sentiment-speed": sentiment_speed.report,
 }
 
 

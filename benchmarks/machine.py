@@ -22,6 +22,7 @@ _LIBRARIES = (
     "jieba",
     "rjieba",
     "thulac",
+    "snownlp",
 )
 
 
@@ -61,14 +62,14 @@ def spawning_on(core: int) -> Iterator[None]:
 def describe(cores: Cores) -> str:
     libraries = ", ".join(f"{name} {version(name)}" for name in _LIBRARIES)
     return (
-        f"- CPU: {_cpu_model()}; logical cores: {psutil.cpu_count()}, "
+        f"- CPU: {cpu_model()}; logical cores: {psutil.cpu_count()}, "
         f"physical: {psutil.cpu_count(logical=False)}\n"
         f"- Pinning: {_pinning(cores)}\n"
         f"- Software: {platform.system()}, Python {platform.python_version()}, {libraries}"
     )
 
 
-def _cpu_model() -> str:
+def cpu_model() -> str:
     with suppress(OSError):
         if found := re.search(r"model name\s*: (.+)", Path("/proc/cpuinfo").read_text()):
             return found[1]

@@ -1,6 +1,6 @@
 """Writes results as Markdown."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from statistics import median
 
 
@@ -21,3 +21,11 @@ def spread(samples: Sequence[float], style: str) -> str:
 
 def spread_legend(rounds: int) -> str:
     return f"Median (range) of {rounds} {'round' if rounds == 1 else 'rounds'}."
+
+
+def rate_table(subject: str, rates: Mapping[str, Sequence[float]], baseline: str) -> str:
+    rows = (
+        [name, spread(samples, ",.0f"), f"{median(samples) / median(rates[baseline]):.2f}×"]
+        for name, samples in rates.items()
+    )
+    return table([subject, "Characters a second", f"Against {baseline}"], rows)

@@ -41,3 +41,20 @@ def cycle_for(items: Iterable[Item], seconds: float) -> Iterator[Item]:
         yield item
         if time.perf_counter() >= deadline:
             return
+
+
+def chars_per_second(
+    answer: Callable[[Iterable[str]], Iterable[object]], lines: Iterable[str], seconds: float
+) -> float:
+    """Feed it lines for `seconds`. The clock runs until the last of them has been answered."""
+    chars = 0
+
+    def counted(line: str) -> str:
+        nonlocal chars
+        chars += len(line)
+        return line
+
+    started = time.perf_counter()
+    for _ in answer(map(counted, cycle_for(lines, seconds))):
+        pass
+    return chars / (time.perf_counter() - started)

@@ -4,17 +4,21 @@
 set -euo pipefail
 data=$1 work=$2
 
+mkdir -p "$work/templates"
+python "$(dirname "$0")/negations.py" > "$work/templates/negations.tsv"
+
 dev=()
 for file in "$data"/sentiment/*/dev.tsv.xz; do dev+=(--dev "$file"); done
 
-rnnserve train sentiment "$data"/sentiment/*/train.tsv.xz "${dev[@]}" \
+rnnserve train sentiment "$data"/sentiment/*/train.tsv.xz "$work/templates/negations.tsv" \
+    "${dev[@]}" \
     --rename-label 0=negative --rename-label 1=positive \
-    --epochs 5 \
+    --epochs 3 \
     --checkpoint "$work/sentiment.checkpoint" \
     --out "$(dirname "$0")/../models/rnnserve_models/bundled/sentiment" \
     --credit "ChnSentiCorp: Songbo Tan. Shopping and takeaway reviews: SophonPlus/ChineseNlpCorpus. \
 Film and book reviews: Douban's users, collected by bbublm, czx1220, HobartWayne and dbiir/UER-py. \
-Weibo posts: SMP2020 (Harbin Institute of Technology) and dengxiuqi/WeiboSentiment. Character \
-variants: OpenCC." \
+Weibo posts: SMP2020 (Harbin Institute of Technology) and dengxiuqi/WeiboSentiment. Negation \
+and contrast: model-labelled templates. Character variants: OpenCC." \
     --terms "Research only. Part of the film reviews is for non-commercial use, and the other \
 corpora state no terms. OpenCC is Apache-2.0."

@@ -7,11 +7,11 @@ from rnnserve_models.textfile import read_lines
 
 
 def gold(data: Path, name: str) -> list[Sentence]:
-    return read_corpus(_path(data, name))
+    return read_corpus(path(data, name))
 
 
 def known_words(data: Path) -> set[str]:
-    return {word for line in read_lines(_path(data, "pku/training-words")) for word in line.split()}
+    return {word for line in read_lines(path(data, "pku/training-words")) for word in line.split()}
 
 
 def news_lines(data: Path) -> list[str]:
@@ -19,5 +19,5 @@ def news_lines(data: Path) -> list[str]:
     return ["".join(words) for words in gold(data, "pku/test")]
 
 
-def _path(data: Path, name: str) -> Path:
+def path(data: Path, name: str) -> Path:
     return data / "segmentation" / f"{name}.txt.xz"

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from benchmarks import markdown
 from benchmarks.run import Run
-from benchmarks.segmenter import bulk, contenders, corpora
+from benchmarks.segmenter import contenders, corpora
 from benchmarks.servers import model_server
-from benchmarks.timing import interleave
+from benchmarks.timing import chars_per_second, interleave
 from rnnserve import Client
 
 
@@ -41,5 +41,5 @@ def _live(run: Run, lines: Sequence[str]) -> _Life:
     with model_server("segmenter", run.cores.server) as server:
         ready_megabytes = server.resident_megabytes()
         with Client(server.target) as client:
-            bulk.chars_per_second(contenders.ours("rnnserve", client), lines, run.seconds)
+            chars_per_second(contenders.ours("rnnserve", client).segment, lines, run.seconds)
         return _Life(server.seconds_to_ready, ready_megabytes, server.resident_megabytes())

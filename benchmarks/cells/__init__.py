@@ -1,0 +1,1 @@
+"""Which cell to choose: the experiments behind docs/cells.md."""

@@ -1,0 +1,63 @@
+"""The command: `make cells DATA=/path/to/data` writes docs/cells.md and its plots."""
+
+import json
+from pathlib import Path
+from statistics import geometric_mean, mean
+
+import click
+import torch
+from matplotlib import rc_context
+from matplotlib.figure import Figure
+
+from benchmarks import machine
+from benchmarks.cells import budget, long_range
+from benchmarks.cells.long_range import DISTANCES, SEEDS
+from rnnserve_models.recipe import Cell
+
+_DOCS = Path(__file__).parents[2] / "docs"
+_FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
+@click.command()
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--work", type=_FOLDER, default="build/cells", help="Remove it to train anew.")
+def main(data: Path, work: Path) -> None:
+    """Train and measure every cell on the corpora under DATA."""
+    torch.set_num_threads(1)
+    work.mkdir(parents=True, exist_ok=True)
+    trained = [(task, budget.train_all(task, work)) for task in budget.tasks(data, work)]
+    _plot(_recall_accuracies(work / "recall.json"))
+    tables = {task.name: budget.table(task, bundles) for task, bundles in trained}
+    template = Path(__file__).with_name("page.md").read_text(encoding="utf-8")
+    page = template.format(budget=budget, long_range=long_range, cpu=machine.cpu_model(), **tables)
+    (_DOCS / "cells.md").write_text(page, encoding="utf-8")
+
+
+def _recall_accuracies(store: Path) -> dict[str, list[float]]:
+    if not store.exists():
+        accuracies = {
+            cell: [mean(long_range.accuracy(cell, n, seed) for seed in SEEDS) for n in DISTANCES]
+            for cell in Cell
+        }
+        store.write_text(json.dumps(accuracies))
+    return json.loads(store.read_text())
+
+
+def _plot(accuracies: dict[str, list[float]]) -> None:
+    figure = Figure(figsize=(9, 3.4), layout="constrained")
+    recall, gradient = figure.subplots(1, 2)
+    for cell, marker in zip(Cell, "osD^", strict=True):
+        recall.plot(DISTANCES, accuracies[cell], marker=marker, fillstyle="none", label=cell)
+        norms = zip(*(long_range.gradient_norms(cell, seed) for seed in SEEDS), strict=True)
+        gradient.plot(list(map(geometric_mean, norms)))
+    recall.set(xscale="log", xlabel="Steps after the cue", ylabel="Accuracy after training, %")
+    recall.set_xticks(DISTANCES, map(str, DISTANCES))
+    recall.minorticks_off()
+    recall.legend()
+    gradient.set(yscale="log", xlabel="Steps back", ylabel="Gradient norm before training")
+    with rc_context({"svg.fonttype": "none", "svg.hashsalt": "cells"}):
+        figure.savefig(_DOCS / "cells.svg", metadata={"Date": None})
+
+
+if __name__ == "__main__":
+    main(prog_name="python -m benchmarks.cells")
