@@ -65,7 +65,7 @@ def sentiment(
 
     classifier = Classifier.load(model or Classifier.TASK)
     for path in data:
-        examples = read_examples(path, TableFormat(**table), encoding)
+        examples = read_examples(path, TableFormat(**table), encoding, classifier.labels)
         gold = label_indices(examples, classifier.labels)
         _show(path, assess(classifier, (example.text for example in examples), gold), as_json)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from typing import Any, NamedTuple, Protocol
 
-from rnnserve import Sentiment
+from rnnserve import Error, InvalidInputError, Sentiment
 from rnnserve_models.report import columns
 
 _BARS = "▁▂▃▄▅▆▇█"
@@ -24,17 +24,21 @@ class Step(NamedTuple):
     so_far: Sentiment
 
 
-def tracer(follow: Follow) -> Callable[[list[str]], Iterator[list[Step]]]:
+def tracer(follow: Follow) -> Callable[[list[str]], Iterator[list[Step] | Error]]:
     """Words come from the bundled segmenter, since a server may have been started without one."""
     from rnnserve_models.segmenter import Segmenter
 
     segmenter = Segmenter.load()
 
-    def trace(lines: list[str]) -> Iterator[list[Step]]:
+    def trace(lines: list[str]) -> Iterator[list[Step] | Error]:
         for segmentation in segmenter.segment_many(lines):
-            with follow() as stream:
-                steps = [Step(word, stream.send(word)) for word in segmentation.words]
-            yield steps
+            try:
+                with follow() as stream:
+                    steps = [Step(word, stream.send(word)) for word in segmentation.words]
+            except InvalidInputError as error:
+                yield error
+            else:
+                yield steps
 
     return trace
 
@@ -59,7 +63,7 @@ def draw(steps: list[Step]) -> str:
     rows: list[list[str]] = [[], [], []]
     used = 0
     for word, so_far in steps:
-        if word.isspace() or not word.isprintable():
+        if word.isspace() or not word[0].isprintable():
             continue
         width = max(columns(word), _CELL_COLUMNS)
         if used and used + width > room:

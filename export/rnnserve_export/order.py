@@ -1,18 +1,18 @@
 """What a user asks `rnnserve train` for, whichever the task."""
 
 import hashlib
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
+import pydantic
 from torch import nn
 
 from rnnserve import InvalidInputError
 from rnnserve_export.bundling import check_destination
-from rnnserve_models.bundle import GRAPH, NAME_PATTERN, Bundle, Source
+from rnnserve_models.bundle import GRAPH, Bundle, Name, Source
 from rnnserve_models.checkpoint import Checkpoint, Run
 from rnnserve_models.ngrams import CharIds
 from rnnserve_models.recipe import Recipe
@@ -45,11 +45,13 @@ class Order:
     def __post_init__(self) -> None:
         """Refuse now what would otherwise fail after the training."""
         check_destination(self.out)
-        if not re.fullmatch(NAME_PATTERN, self.model_name):
+        try:
+            pydantic.TypeAdapter(Name).validate_python(self.model_name)
+        except pydantic.ValidationError:
             raise InvalidInputError(
                 f"{self.model_name!r} cannot name a model; "
                 "give --name up to 64 letters, digits, dots, dashes and underscores"
-            )
+            ) from None
         if self.checkpoint and self.checkpoint.resolve().is_relative_to(self.out.resolve()):
             raise InvalidInputError("--checkpoint must be outside --out")
         if self.base and self.vectors:
@@ -72,7 +74,7 @@ class Order:
 
     def apply_vectors(self, chars: nn.Embedding, char_ids: CharIds) -> None:
         if self.vectors:
-            vectors = read_vectors(vectors_file(self.vectors), self.encoding)
+            vectors = read_vectors(vectors_file(self.vectors))
             start_from_vectors(chars, char_ids, vectors)
 
     def begin(
@@ -90,7 +92,7 @@ class Order:
             name=self.model_name,
             recipe=recipe,
             data=[_source(role, path) for role, paths in files.items() for path in paths],
-            reading=dict(reading or {}),
+            reading={"encoding": self.encoding, **(reading or {})},
             credit=self.credit,
             terms=self.terms,
         )

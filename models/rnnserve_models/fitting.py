@@ -74,10 +74,10 @@ def fit(lesson: Lesson[Batch], checkpoint: Checkpoint) -> None:
 
         progress.curve.append(epoch)
         progress.latest, progress.optimizers = network.state_dict(), optimizer.state()
-        epochs_since_best = done - best_epoch(progress.curve)
-        if epochs_since_best == 0:
+        if best_epoch(progress.curve) == done:
             progress.best = deepcopy(progress.latest)
-        progress.finished = done + 1 == recipe.epochs or epochs_since_best == recipe.patience
+        last_gain = int(np.argmax([each.dev_score for each in progress.curve]))
+        progress.finished = done + 1 == recipe.epochs or done - last_gain == recipe.patience
         checkpoint.save(progress)
 
 

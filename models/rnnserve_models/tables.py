@@ -5,6 +5,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from typing import NamedTuple
 from python_calamine import CalamineError, CalamineWorkbook
 
 from rnnserve import InvalidInputError
-from rnnserve_models.textfile import read_lines
+from rnnserve_models.textfile import content_suffix, read_lines
 
 _SPREADSHEETS = {".xlsx", ".xlsm", ".xls", ".ods"}
 _JSON = {".jsonl", ".ndjson", ".json"}
@@ -30,15 +31,20 @@ class Row(NamedTuple):
 
 def read_rows(path: Path, encoding: str | None = None) -> list[Row]:
     """Return the rows that are not empty, with no space around their cells."""
-    suffixes = {suffix.lower() for suffix in path.suffixes[-2:]}
-    if suffixes & _SPREADSHEETS:
-        rows = _read_sheet(path)
-    elif suffixes & _JSON:
+    suffix = content_suffix(path)
+    if suffix in _SPREADSHEETS:
+        rows: Iterable[Row] = _read_sheet(path)
+    elif suffix in _JSON:
         rows = _read_objects(path, encoding)
     else:
         rows = _read_separated(path, encoding)
     stripped = (Row(line, [cell.strip() for cell in cells]) for line, cells in rows)
     return [row for row in stripped if any(row.cells)]
+
+
+def _lines(path: Path, encoding: str | None) -> list[str]:
+    # Files that were joined have a BOM where each of them began.
+    return [line.removeprefix("\ufeff") + "\n" for line in read_lines(path, encoding)]
 
 
 def _read_sheet(path: Path) -> Iterator[Row]:
@@ -62,12 +68,12 @@ def _read_sheet(path: Path) -> Iterator[Row]:
 
 def _read_objects(path: Path, encoding: str | None) -> Iterator[Row]:
     """Yield the keys as a header, and then each object's values."""
-    lines = list(read_lines(path, encoding))
+    lines = _lines(path, encoding)
     number = 1
     try:
         if "".join(lines[:_SAMPLE_ROWS]).lstrip().startswith("["):
             # One array, whose items are counted in place of lines.
-            values = dict(enumerate(json.loads("\n".join(lines)), start=1))
+            values = dict(enumerate(json.loads("".join(lines)), start=1))
         else:
             values = {}
             for number, line in enumerate(lines, start=1):
@@ -91,15 +97,26 @@ def _cell(value: object) -> str:
     return "" if value is None else str(value).encode(errors="replace").decode()
 
 
-def _read_separated(path: Path, encoding: str | None) -> Iterator[Row]:
-    lines = [f"{line}\n" for line in read_lines(path, encoding)]
+def _read_separated(path: Path, encoding: str | None) -> Iterable[Row]:
+    lines = _lines(path, encoding)
     csv.field_size_limit(_MAX_CELL_CHARS)
     separator = max(_SEPARATORS, key=lambda candidate: _evenness(lines, candidate))
-    if separator == "\t" and len({line.count("\t") for line in lines if line.strip()}) == 1:
-        # TSV is mostly written with no quoting, so a text may well begin with a lone quote.
-        for number, line in enumerate(lines, start=1):
-            yield Row(number, list(map(_unquote, line[:-1].split("\t"))))
-        return
+    tabs = {line.count("\t") for line in lines if line.strip()}
+    if separator != "\t" or len(tabs - {0}) > 1:
+        return _read_quoted(path, lines, separator)
+    if 0 in tabs:  # Either a title, or a line break within quotes.
+        with suppress(InvalidInputError):
+            return list(_read_quoted(path, lines, separator))
+    # TSV is mostly written with no quoting, so a text may well begin with a lone quote.
+    return (
+        Row(number, list(map(_unquote, line[:-1].split("\t"))))
+        for number, line in enumerate(lines, start=1)
+    )
+
+
+def _read_quoted(path: Path, lines: Iterable[str], separator: str) -> Iterator[Row]:
+    space_after_quote = re.compile(f'(?<=") +(?=[{separator}\n])')
+    lines = (space_after_quote.sub("", line) for line in lines)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     start = 1
     try:

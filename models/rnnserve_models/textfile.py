@@ -6,6 +6,7 @@ import gzip
 import io
 import lzma
 import sys
+import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain
@@ -26,6 +27,11 @@ _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "gb18030", "big5hkscs")
 
 def display_name(path: Path) -> str:
     return "standard input" if path == STDIN else str(path)
+
+
+def content_suffix(path: Path) -> str:
+    """Return the suffix that says what a file holds, whether or not it is compressed."""
+    return (path.with_suffix("") if path.suffix.lower() in _OPENERS else path).suffix.lower()
 
 
 def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
@@ -82,6 +88,6 @@ def _read_blocks(path: Path) -> Iterator[bytes]:
         else:
             with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
                 yield from iter(partial(file.read, _BLOCK_BYTES), b"")
-    except (OSError, EOFError, lzma.LZMAError) as error:
+    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
         raise InvalidInputError(f"cannot read {display_name(path)}: {cause}") from None

@@ -98,8 +98,7 @@ class Method(Generic[Request, Reply]):
             request = self._parse(message)
             model = self._model(request)
             name = model.description.name
-            plan, size = self.plan(model, request), len(message)
-            reply = await model.batcher.submit(plan, size, timeout, self._has_place(size))
+            reply = await self._submit(model, request, len(message), timeout)
             return reply.SerializeToString()
         except Error as error:
             code = error.code
@@ -116,9 +115,10 @@ class Method(Generic[Request, Reply]):
     def _model(self, request: Request) -> ServedModel[Any]:
         return self.registry.model(request.model, self.task)
 
-    def _has_place(self, size: int) -> bool:
-        """Whether a message may join a queue that is full."""
-        return False
+    def _submit(
+        self, model: ServedModel[Any], request: Request, size: int, timeout: float | None
+    ) -> asyncio.Future[Reply]:
+        return model.batcher.submit(self.plan(model, request), size, timeout)
 
     def _parse(self, message: bytes) -> Request:
         try:

@@ -3,12 +3,16 @@
 from rnnserve import InvalidInputError
 from rnnserve_server.settings import Limits
 
+_MAX_REPLY_BYTES = 64 << 20
 
-def check_count(texts: int, limits: Limits) -> None:
-    if texts > limits.max_request_texts:
+
+def check_count(texts: int, limits: Limits, result_bytes: int = 1) -> None:
+    """`result_bytes` is the size of one result, where even the shortest text gets a large one."""
+    most = min(limits.max_request_texts, _MAX_REPLY_BYTES // result_bytes)
+    if texts > most:
         raise InvalidInputError(
             f"the request has {texts:,} texts, and the limit is "
-            f"{limits.max_request_texts:,}; send them in several requests"
+            f"{most:,}; send them in several requests"
         )
 
 

@@ -21,7 +21,6 @@ class Conversation(Method[Request, Reply]):
 
     open_streams: set[int]
     model: ServedModel[Any] | None = None
-    answered: bool = False
 
     async def converse(self, messages: AsyncIterator[bytes], context: Context) -> None:
         try:
@@ -29,7 +28,6 @@ class Conversation(Method[Request, Reply]):
                 reply = await self._answer(message, context)
                 async with self._unless_idle():
                     await context.write(reply)
-                self.answered = True
         except Error as error:
             await abort(context, error)
         finally:
@@ -55,16 +53,22 @@ class Conversation(Method[Request, Reply]):
             ) from None
 
     def _model(self, request: Request) -> ServedModel[Any]:
-        if not self.model:
-            if len(self.open_streams) >= self.limits.max_streams:
-                raise OverloadedError(
-                    f"{len(self.open_streams):,} streams are open, which is the limit; "
-                    "close some, or raise the server's --max-streams"
-                )
-            self.model = super()._model(request)
-            self.open_streams.add(id(self))
-            self.model.metrics.open_streams.inc()
-        return self.model
+        return self.model or super()._model(request)
 
-    def _has_place(self, size: int) -> bool:
-        return self.answered and size <= _RESERVED_BYTES
+    def _submit(
+        self, model: ServedModel[Any], request: Request, size: int, timeout: float | None
+    ) -> asyncio.Future[Reply]:
+        reserved = bool(self.model) and size <= _RESERVED_BYTES
+        if not self.model:
+            self._open(model)
+        return model.batcher.submit(self.plan(model, request), size, timeout, reserved)
+
+    def _open(self, model: ServedModel[Any]) -> None:
+        if len(self.open_streams) >= self.limits.max_streams:
+            raise OverloadedError(
+                f"{len(self.open_streams):,} streams are open, which is the limit; "
+                "close some, or raise the server's --max-streams"
+            )
+        self.model = model
+        self.open_streams.add(id(self))
+        model.metrics.open_streams.inc()

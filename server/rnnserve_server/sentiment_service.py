@@ -30,6 +30,9 @@ from rnnserve_server.settings import Limits
 Reply = TypeVar("Reply", ClassifyResponse, EmbedResponse)
 Model = ServedModel[Classifier]
 
+_FLOAT_BYTES = 4
+_SCORE_BYTES = 13  # of a map entry on the wire, without its label
+
 
 class SentimentService:
     NAME = "rnnserve.v1.SentimentService"
@@ -58,12 +61,15 @@ class SentimentService:
         def fill(value: sentiment_pb2.Sentiment, outputs: Outputs) -> None:
             _fill(value, classifier.judge(outputs.whole, min_confidence))
 
+        size = sum(len(label.encode()) + _SCORE_BYTES for label in classifier.labels)
+        check_count(len(request.texts), self._limits, size)
         return self._read(model, request.texts, ClassifyResponse(), fill)
 
     def _embed(self, model: Model, request: EmbedRequest) -> Plan[ReadJob, EmbedResponse]:
         def fill(value: sentiment_pb2.Embedding, outputs: Outputs) -> None:
             value.vector.extend(outputs.vector.tolist())
 
+        check_count(len(request.texts), self._limits, _FLOAT_BYTES * model.pipeline().vector_size)
         return self._read(model, request.texts, EmbedResponse(), fill)
 
     def _read(
@@ -73,7 +79,6 @@ class SentimentService:
         reply: Reply,
         fill: Callable[[Any, Outputs], None],
     ) -> Plan[ReadJob, Reply]:
-        check_count(len(texts), self._limits)
         classifier = model.pipeline()
         reply.model_version = classifier.version
         for block in blocks(texts):

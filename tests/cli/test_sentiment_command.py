@@ -38,6 +38,13 @@ def test_a_trace_has_a_score_after_each_word(sentiment):
     assert steps[0]["scores"]["positive"] < steps[1]["scores"]["positive"]
 
 
+def test_a_line_that_cannot_be_traced_costs_only_itself(strict_server):
+    flags = "--target", strict_server.target, "--trace", "--json"
+    result = run_cli("sentiment", *flags, stdin=f"{'a' * 1001}\n非常满意\n")
+    assert "standard input:1: the text has 1,001 characters" in result.stderr
+    assert json.loads(result.stdout.splitlines()[1])["label"] == "positive"
+
+
 def test_a_drawing_keeps_each_score_under_its_word_and_wraps(monkeypatch):
     monkeypatch.setenv("COLUMNS", "12")
     scores = {"计算机": 0.5, " ": 0.5, "好": 1, "吗": 0.2}

@@ -117,6 +117,15 @@ def test_other_columns_of_the_same_file_are_another_run(table, tmp_path):
     assert Classifier.load(tmp_path / "m").labels == ["Bad", "Good"]
 
 
+def test_another_encoding_of_the_same_file_is_another_run(tmp_path):
+    rows = [f"{text},{label}\n" for text, label in reviews(100)]
+    (tmp_path / "t.csv").write_text("".join(rows), encoding="gbk")
+    flags = tmp_path / "t.csv", "--out", tmp_path / "m", "--width", 8, "--epochs", 3
+    train("sentiment", *flags, "--encoding", "latin-1")
+    train("sentiment", *flags, "--encoding", "gbk")
+    assert Classifier.load(tmp_path / "m").sentiment("我看书，请问几点").label == "Question"
+
+
 def test_vectors_put_characters_of_one_use_together_and_start_a_model(table, tmp_path):
     (tmp_path / "raw.txt").write_text("\n".join(map("".join, sentences(600))), encoding="utf-8")
     out = tmp_path / "bundles/chars"
@@ -124,7 +133,18 @@ def test_vectors_put_characters_of_one_use_together_and_start_a_model(table, tmp
     vectors = {char: v / (v @ v) ** 0.5 for char, v in read_vectors(out / "vectors.txt").items()}
     assert max(set(vectors) - {"看"}, key=lambda char: vectors[char] @ vectors["看"]) in "买画"
 
-    flags = "--vectors", out, "--width", 8, "--epochs", 1, "--learning-rate", 1e-6
+    flags = (
+        "--vectors",
+        out,
+        "--encoding",
+        "gbk",
+        "--width",
+        8,
+        "--epochs",
+        1,
+        "--learning-rate",
+        1e-6,
+    )
     train("sentiment", table, "--out", tmp_path / "bundles/with", *flags)
     train("sentiment", table, "--out", tmp_path / "bundles/without", *flags[2:])
     with Server("--models", out.parent) as server, Client(server.target) as client:

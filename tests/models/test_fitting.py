@@ -49,6 +49,13 @@ def test_training_stops_when_patience_runs_out_and_keeps_the_best_epoch(tmp_path
     assert checkpoint.progress().best["bias"].item() == lesson.biases[2] != lesson.biases[-1]
 
 
+def test_a_tie_is_no_gain_but_its_weights_are_kept(tmp_path):
+    checkpoint, lesson = begin(tmp_path, patience=2), ScriptedLesson([7, 7, 7, 7])
+    fit(lesson, checkpoint)
+    assert dev_scores(checkpoint) == [7, 7, 7]
+    assert checkpoint.progress().best["bias"].item() == lesson.biases[-1]
+
+
 def test_patience_and_the_best_epoch_outlast_an_interruption(tmp_path):
     checkpoint, lesson = begin(tmp_path, patience=2), ScriptedLesson([7, 6])
     with pytest.raises(KeyboardInterrupt):

@@ -33,6 +33,13 @@ def test_a_compressed_file_is_read_unless_it_is_cut_short(path, suffix, codec):
         list(read_lines(path))
 
 
+def test_damage_within_a_compressed_file_is_named(path):
+    path = path.with_suffix(".gz")
+    path.write_bytes(gzip.compress(TEXT.encode())[:10] + b"\xff" * 50)
+    with pytest.raises(InvalidInputError, match="cannot read"):
+        list(read_lines(path))
+
+
 def test_a_named_encoding_overrides_the_guess(path):
     path.write_bytes("café".encode("cp1252"))
     assert list(read_lines(path, "cp1252")) == ["café"]

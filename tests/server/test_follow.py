@@ -105,6 +105,8 @@ def test_a_stream_past_the_cap_is_refused_until_one_is_closed(small_server, foll
             first("好")
             second("好")
             refuses(third, "好", OverloadedError, "--max-streams")
+            refusals = {"model": "sentiment", "method": "Follow", "code": "RESOURCE_EXHAUSTED"}
+            assert small_server.metric("rnnserve_requests_total", **refusals) > 0
         small_server.wait_for_metric(OPEN, 1)
         with follow(small_server.target) as fourth:
             assert fourth("非常满意").label == "positive"

@@ -6,7 +6,7 @@ import grpc
 import pytest
 
 from rnnserve import AsyncClient, Client, InvalidInputError, NotFoundError
-from rnnserve.v1.sentiment_pb2 import ClassifyRequest
+from rnnserve.v1.sentiment_pb2 import ClassifyRequest, EmbedRequest
 from rnnserve.v1.sentiment_pb2_grpc import SentimentServiceStub
 from rnnserve_models.sentiment import Classifier
 from tests.corpora import reviews
@@ -55,6 +55,11 @@ def test_the_server_checks_the_confidence_too(server):
     with pytest.raises(grpc.RpcError) as failure:
         SentimentServiceStub(server.channel).Classify(ClassifyRequest(min_confidence=80))
     assert failure.value.code() == grpc.StatusCode.INVALID_ARGUMENT
+
+
+def test_a_small_request_cannot_ask_for_a_huge_reply(server):
+    with pytest.raises(grpc.RpcError, match="100,000 texts, and the limit is"):
+        SentimentServiceStub(server.channel).Embed(EmbedRequest(texts=["好"] * 100_000))
 
 
 def test_requests_and_characters_are_counted(server, client):

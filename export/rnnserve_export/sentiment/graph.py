@@ -59,8 +59,10 @@ def reader_graph(reader: Reader) -> bytes:
     )
     if reader.running:
         running = graph.linear(reader.running, joined(forward.mean, forward.peak, forward.last))
-    for name, scores in ("whole", whole), ("running", running):
-        graph.output(name, graph.op("Softmax", scores), ("batch", layer.output.out_features))
+    for index, (name, scores) in enumerate({"whole": whole, "running": running}.items()):
+        temperature = graph.op("Gather", graph.weight(reader.temperatures), graph.index(index))
+        probabilities = graph.op("Softmax", graph.op("Div", scores, temperature))
+        graph.output(name, probabilities, ("batch", layer.output.out_features))
     vector = joined(means, peaks, forward.last)
     graph.output("vector", vector, ("batch", (2 * directions + 1) * layer.width))
     graph.output("next_state", states, state_shape)

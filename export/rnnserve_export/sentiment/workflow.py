@@ -1,6 +1,7 @@
 """The steps of `rnnserve train sentiment`, and of `rnnserve export` after it."""
 
 import json
+import sys
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -32,7 +33,7 @@ from rnnserve_models.sentiment.network import Reader
 from rnnserve_models.sentiment.scoring import assess
 from rnnserve_models.sentiment.training import Labelled, ReaderLesson, calibrate, class_weights
 
-DEFAULTS = Recipe(width=64, epochs=8, learning_rate=0.005)
+DEFAULTS = Recipe(width=48, epochs=8, learning_rate=0.004)
 
 _FINE_TUNING = DEFAULTS.model_copy(update={"learning_rate": 0.002})
 _DEV = "dev.json"
@@ -86,7 +87,7 @@ def _read_split(
     order: Order, table: TableFormat, known_labels: Sequence[str], seed: int
 ) -> tuple[list[str], list[Labelled], list[Labelled]]:
     main, dev = (
-        [read_examples(path, table, order.encoding) for path in paths]
+        [read_examples(path, table, order.encoding, known_labels) for path in paths]
         for paths in (order.data, order.dev)
     )
     labels = find_labels([example for source in main for example in source], known_labels)
@@ -122,8 +123,13 @@ def _relabelled(base: Bundle, recipe: Recipe, vocabulary: Vocabulary, labels: li
     read_weights(original, base.read(GRAPH))
     if labels == vocabulary.labels:
         return original
+    print(
+        f"The base's labels are {', '.join(vocabulary.labels)}, so a new output layer is learned "
+        f"for {', '.join(labels)}. If they mean the same, map them with --rename-label.",
+        file=sys.stderr,
+    )
     reader = Reader(recipe, replace(vocabulary, labels=labels))
-    outputs = ("recurrent.output.", "highlights.", "running.")
+    outputs = ("recurrent.output.", "highlights.", "running.", "temperatures")
     shared = {
         name: weight
         for name, weight in original.state_dict().items()

@@ -1,7 +1,10 @@
 """Finds where a table's texts and labels are."""
 
 import reprlib
+import sys
 from collections import Counter
+from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +22,7 @@ _LABEL_NAMES = (
     {"class", "category", "类别", "分类"},
 )
 _MAX_TITLE_ROWS = 20
+_MAX_WIDE_TITLES = 2
 
 
 class Layout(NamedTuple):
@@ -28,8 +32,13 @@ class Layout(NamedTuple):
     body: list[Row]
 
 
-def find_layout(path: Path, rows: list[Row], text: str | None, label: str | None) -> Layout:
-    """`text` and `label` are the user's choice of columns, by header or by number from 1."""
+def find_layout(
+    path: Path, rows: list[Row], text: str | None, label: str | None, labels: Iterable[str]
+) -> Layout:
+    """`text` and `label` are the user's choice of columns, by header or by number from 1.
+
+    `labels` are some that the table is expected to have.
+    """
     wanted = {"--text-column": (text, _TEXT_NAMES), "--label-column": (label, _LABEL_NAMES)}
     names = set().union(*_TEXT_NAMES, *_LABEL_NAMES)
     names |= {_plain(choice) for choice in (text, label) if choice and not choice.isdecimal()}
@@ -49,10 +58,12 @@ def find_layout(path: Path, rows: list[Row], text: str | None, label: str | None
             f"{path}:{top.line}: cannot tell the texts and the labels among {_listing(top)}; "
             "give --text-column and --label-column a header, or a number from 1"
         )
-    # A header of other words shows itself by a label that no other row has.
-    if named or not _values([top], label_column) & _values(body, label_column):
-        return Layout(top, text_column, label_column, body)
-    return Layout(None, text_column, label_column, rows[start:])
+    if not named:
+        # A header of other words shows itself by a label that no other row has.
+        if _values([top], label_column) & (_values(body, label_column) | set(map(_plain, labels))):
+            return Layout(None, text_column, label_column, rows[start:])
+        print(f"{path}:{top.line}: took {_listing(top)} for the header", file=sys.stderr)
+    return Layout(top, text_column, label_column, body)
 
 
 def _first_table_row(path: Path, rows: list[Row], names: set[str]) -> int:
@@ -65,7 +76,12 @@ def _first_table_row(path: Path, rows: list[Row], names: set[str]) -> int:
     hits = [sum(_plain(cell) in names for cell in rows[index].cells) for index in wide]
     if max(hits) > 1:
         return wide[hits.index(max(hits))]
-    return next((index for index in wide if len(rows[index].cells) >= usual), wide[0])
+    text_names = set().union(*_TEXT_NAMES)
+    headers = (
+        i for i in wide[: _MAX_WIDE_TITLES + 1] if text_names & set(map(_plain, rows[i].cells))
+    )
+    full = (index for index in wide if sum(map(bool, rows[index].cells)) >= usual)
+    return next(chain(headers, full), wide[0])
 
 
 def _find_column(

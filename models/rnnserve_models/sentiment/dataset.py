@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from rnnserve import InvalidInputError
 from rnnserve_models.sentiment.columns import find_layout
+from rnnserve_models.sentiment.pipeline import UNCERTAIN
 from rnnserve_models.tables import read_rows
 
 MAX_LABELS = 200
@@ -35,9 +36,12 @@ class TableFormat:
     """New names for labels."""
 
 
-def read_examples(path: Path, table: TableFormat, encoding: str | None = None) -> list[Example]:
+def read_examples(
+    path: Path, table: TableFormat, encoding: str | None = None, known_labels: Sequence[str] = ()
+) -> list[Example]:
     rows = read_rows(path, encoding)
-    header, text, label, body = find_layout(path, rows, table.text_column, table.label_column)
+    columns, expected = (table.text_column, table.label_column), [*known_labels, *table.renamed]
+    header, text, label, body = find_layout(path, rows, *columns, expected)
     width = len((header or body[0]).cells)
     renamed = {_key(old): new for old, new in table.renamed.items()}
     examples, incomplete = [], []
@@ -75,6 +79,11 @@ def find_labels(examples: Sequence[Example], known: Sequence[str] = ()) -> list[
         raise InvalidInputError(
             f"a model learns 2 to {MAX_LABELS} labels, and the data has {len(names):,} "
             f"({_listing(names.values())}); check --label-column"
+        )
+    if UNCERTAIN in names:
+        raise InvalidInputError(
+            f"the label {UNCERTAIN} stands for low confidence; "
+            f"give it another name, as with --rename-label {UNCERTAIN}=unsure"
         )
     counts = Counter(_key(name) for name in spellings.elements())
     for key in (key for key, count in counts.items() if count == 1):

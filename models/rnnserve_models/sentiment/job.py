@@ -35,12 +35,13 @@ class ReadJob:
     from window to window, so its result is that of one unbroken reading.
     """
 
-    __slots__ = ("_passes", "_text", "outputs", "tokens")
+    __slots__ = ("_passes", "_text", "blank", "outputs", "tokens")
 
     def __init__(
         self, text: str, backward: bool, context: str = START, earlier: Outputs | None = None
     ) -> None:
         self._text = context + text
+        self.blank = not text or text.isspace()
         self.outputs = earlier
         starts = range(0, len(text), WINDOW_CHARS)
         if len(starts) == 1:
@@ -56,7 +57,9 @@ class ReadJob:
         earlier = self.outputs and self.outputs._replace(
             vector=self.outputs.vector.copy(), state=self.outputs.state.copy()
         )
-        return ReadJob(piece, False, self._text[-CONTEXT_CHARS:], earlier)
+        job = ReadJob(piece, False, self._text[-CONTEXT_CHARS:], earlier)
+        job.blank &= self.blank
+        return job
 
     def window(self) -> str:
         start = self._passes[-1].start

@@ -31,6 +31,7 @@ class Reader(nn.Module):
         self.recurrent = Recurrent(recipe, width, labels)
         self.highlights = nn.Linear(self.recurrent.output.in_features + width, labels, bias=False)
         self.running = nn.Linear(3 * width, labels) if recipe.bidirectional else None
+        self.temperatures = nn.Parameter(torch.ones(len(Opinions._fields)), requires_grad=False)
         with torch.no_grad():
             self.chars.weight *= 0.1
 
@@ -60,12 +61,8 @@ class Reader(nn.Module):
         running = whole
         if self.running:
             running = self.running(torch.cat([means[:, :width], peaks[:, :width], last], dim=1))
-        return Opinions(whole.log_softmax(dim=1), running.log_softmax(dim=1))
-
-    def output_layers(self) -> dict[str, list[nn.Linear]]:
-        """Return the layers that make each of the `Opinions`."""
-        whole = {"whole": [self.recurrent.output, self.highlights]}
-        return whole | ({"running": [self.running]} if self.running else {})
+        scores = torch.stack([whole, running]) / self.temperatures[:, None, None]
+        return Opinions(*scores.log_softmax(dim=2))
 
 
 def _chance(like: Tensor, share: float) -> Tensor:

@@ -18,10 +18,6 @@ from rnnserve_models.sentiment.job import WINDOW_CHARS, Outputs, ReadJob
 UNCERTAIN = "uncertain"
 
 
-def is_blank(text: str) -> bool:
-    return not text or text.isspace()
-
-
 class Classifier:
     """A trained classifier, run in this process. Get one from `load`; threads may share it."""
 
@@ -34,6 +30,7 @@ class Classifier:
         self.labels = self._vocabulary.labels
         self._session = open_session(bundle.read(GRAPH), str(bundle.path / GRAPH))
         directions, size = self._session.get_inputs()[-1].shape[1:]
+        self.vector_size: int = self._session.get_outputs()[2].shape[1]
         self._bidirectional = directions == 2
         self._blank_state = np.zeros((directions, size), dtype=np.float32)
 
@@ -72,9 +69,10 @@ class Classifier:
             yield from (cast(Outputs, job.outputs) for job in jobs)
 
     def job(self, text: str) -> ReadJob:
-        if is_blank(text):
+        job = ReadJob(text, self._bidirectional)
+        if job.blank:
             raise InvalidInputError("the text is empty, so there is nothing to judge")
-        return ReadJob(text, self._bidirectional)
+        return job
 
     def step(self, jobs: Sequence[ReadJob]) -> None:
         inputs = self._vocabulary.encode([job.window() for job in jobs])._asdict()
@@ -93,7 +91,7 @@ class Classifier:
         return Sentiment(label, dict(zip(self.labels, probabilities, strict=True)), self.version)
 
     def judge_so_far(self, job: ReadJob, min_confidence: float) -> Sentiment:
-        if job.outputs:
+        if job.outputs and not job.blank:
             return self.judge(job.outputs.running, min_confidence)
         return Sentiment(UNCERTAIN, dict.fromkeys(self.labels, 1 / len(self.labels)), self.version)
 

@@ -103,20 +103,17 @@ class ReaderLesson:
 
 @torch.no_grad()
 def calibrate(reader: Reader, vocabulary: Vocabulary, dev: Sequence[Labelled]) -> None:
-    """Divide each opinion's output layers by the temperature that suits the dev data best."""
+    """Give each opinion the temperature that suits the dev data best."""
     golds, opinions = zip(*_read_dev(reader.eval(), vocabulary, dev), strict=True)
     gold = torch.cat(golds)
     # As if one example in the set were wrong, so that a small set cannot justify certainty.
     doubt = 1 / (len(gold) + 1)
-    for name, layers in reader.output_layers().items():
-        scores = torch.cat([getattr(opinion, name) for opinion in opinions])
+    for index, scores in enumerate(map(torch.cat, zip(*opinions, strict=True))):
         losses = [
             nn.functional.cross_entropy(scores / temperature, gold, label_smoothing=doubt)
             for temperature in _TEMPERATURES
         ]
-        for layer in layers:
-            for parameter in layer.parameters():
-                parameter.div_(_TEMPERATURES[torch.stack(losses).argmin()])
+        reader.temperatures[index] *= _TEMPERATURES[torch.stack(losses).argmin()]
 
 
 def _read_dev(

@@ -33,11 +33,11 @@ def format_vectors(vectors: Vectors) -> bytes:
     return "\n".join([f"{len(lines)} {size}", *lines, ""]).encode()
 
 
-def read_vectors(path: Path, encoding: str | None = None) -> Vectors:
+def read_vectors(path: Path) -> Vectors:
     """Return the vectors of single characters. Those of longer words are passed over."""
     vectors: Vectors = {}
     size = 0
-    for number, line in enumerate(read_lines(path, encoding), start=1):
+    for number, line in enumerate(read_lines(path), start=1):
         token, *values = line.split() or [""]
         # The header has two fields, and the vector of a space has lost its token.
         if len(token) == 1 and len(values) > 1 and not line[0].isspace():

@@ -81,7 +81,7 @@ def test_follow_does_not_depend_on_where_the_pieces_were_cut(classifier, pieces)
 
 def test_follow_changes_its_mind_and_begins_with_none(classifier):
     with classifier.follow() as stream:
-        labels = [stream.send(piece).label for piece in ("", "包装很漂亮，", "但是" + COMPLAINT)]
+        labels = [stream.send(piece).label for piece in (" ", "包装很漂亮，", "但是" + COMPLAINT)]
     assert labels == ["uncertain", "positive", "negative"]
 
 

@@ -57,6 +57,12 @@ LAYOUTS = {
     "a header of other words": [("顾客的话", "结论"), *PAIRS],
     "a title": [("十二月的评论",), (), ("导出时间", "2026-12-01"), (" TEXT ", "Label"), *PAIRS],
     "a padded title": [("十二月的评论", ""), ("", ""), HEADER, *PAIRS],
+    "a title with a comma": [("Reviews", " May"), ("review", "rating"), *PAIRS],
+    "a title in two cells": [
+        ("评论表", "", "五月"),
+        ("号", "评论", "类别"),
+        *((1, *p) for p in PAIRS),
+    ],
     "empty rows": [HEADER, (), *PAIRS[:2], ("", ""), *PAIRS[2:], (" ", "")],
     "more columns": [
         ("id", "评论", "日期", "情感"),
@@ -78,6 +84,20 @@ def test_any_layout_as_csv_or_as_a_spreadsheet(read, tmp_path, layout):
     assert pairs(read_examples(tmp_path / "reviews.xlsx", TableFormat())) == PAIRS
 
 
+def test_joined_files_may_each_have_a_bom(read):
+    assert pairs(read(("\ufeff" + separated([HEADER, *PAIRS])) * 3)) == PAIRS * 3
+
+
+def test_spaces_may_follow_a_closing_quote(read):
+    assert pairs(read('text,label\n"很好" ,"1" \n')) == [("很好", "1")]
+
+
+def test_a_first_row_of_its_own_label_is_an_example_if_that_label_is_known(read, tmp_path, capsys):
+    assert len(read("很差,down\n很好,up\n不错,up\n")) == 2
+    assert ":1: took the columns '很差', 'down' for the header" in capsys.readouterr().err
+    assert len(read_examples(tmp_path / "reviews.csv", TableFormat(), None, ["Down"])) == 3
+
+
 def test_json_lines(read):
     lines = [json.dumps({"id": 1, "Label": label, "text": text}) for text, label in PAIRS]
     assert pairs(read("\n\n".join(lines), "reviews.jsonl")) == PAIRS
@@ -85,6 +105,7 @@ def test_json_lines(read):
 
 
 def test_tsv_needs_no_quoting(read):
+    assert pairs(read('标题\n1\t"好"啊\n1\t棒\n1\t赞\n', "a.json.tsv"))[0] == ('"好"啊', "1")
     assert pairs(read('1\t"好\n0\t差"\n1\t棒\n0\t烂\n', "a.tsv"))[:2] == [
         ('"好', "1"),
         ('差"', "0"),
@@ -125,6 +146,7 @@ def test_incomplete_rows_are_skipped_aloud(read, capsys):
         ("a.csv", 'text,label\n好,1\n"差,0\n好,1\n', "a.csv:3: the quotes do not pair up"),
         ("a.csv", "text,label\n好,1\n棒,1\n", "2 to 200 labels"),
         ("a.csv", "text,label\n好,up\n棒,up\n差,dwon\n", "a.csv:4: no other row .* 'dwon'"),
+        ("a.csv", "text,label\n好,up\n嗯,Uncertain\n", "stands for low confidence"),
         ("a.jsonl", '{"text": "好", "label": 1}\n[1]\n', "a.jsonl:2: expected one JSON object"),
         ("a.xlsx", "text,label\n", "cannot read .* as a spreadsheet"),
     ],
