@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from benchmarks import machine
 from benchmarks.cells import budget, long_range
-from benchmarks.cells.long_range import DISTANCES, SEEDS
+from benchmarks.cells.long_range import DESIGNS, DISTANCES, SEEDS
 from rnnserve_models.recipe import Cell
 
 _DOCS = Path(__file__).parents[2] / "docs"
@@ -34,27 +34,35 @@ def main(data: Path, work: Path) -> None:
 
 
 def _recall_accuracies(store: Path) -> dict[str, list[float]]:
-    if not store.exists():
-        accuracies = {
-            cell: [mean(long_range.accuracy(cell, n, seed) for seed in SEEDS) for n in DISTANCES]
-            for cell in Cell
-        }
-        store.write_text(json.dumps(accuracies))
-    return json.loads(store.read_text())
+    accuracies = json.loads(store.read_text()) if store.exists() else {}
+    for design in DESIGNS:
+        if str(design) not in accuracies:
+            accuracies[str(design)] = [
+                mean(long_range.accuracy(design, distance, seed) for seed in SEEDS)
+                for distance in DISTANCES
+            ]
+            store.write_text(json.dumps(accuracies))
+    return accuracies
 
 
 def _plot(accuracies: dict[str, list[float]]) -> None:
-    figure = Figure(figsize=(9, 3.4), layout="constrained")
+    figure = Figure(figsize=(9, 3.7), layout="constrained")
     recall, gradient = figure.subplots(1, 2)
-    for cell, marker in zip(Cell, "osD^", strict=True):
-        recall.plot(DISTANCES, accuracies[cell], marker=marker, fillstyle="none", label=cell)
-        norms = zip(*(long_range.gradient_norms(cell, seed) for seed in SEEDS), strict=True)
-        gradient.plot(list(map(geometric_mean, norms)))
+    for design, marker in zip(DESIGNS, "osD^+x", strict=True):
+        style = {
+            "color": f"C{list(Cell).index(design.cell)}",
+            "ls": ":" if design.open_gate else "-",
+        }
+        name = str(design)
+        recall.plot(DISTANCES, accuracies[name], marker=marker, mfc="none", label=name, **style)
+        norms = zip(*(long_range.gradient_norms(design, seed) for seed in SEEDS), strict=True)
+        gradient.plot(list(map(geometric_mean, norms)), **style)
     recall.set(xscale="log", xlabel="Steps after the cue", ylabel="Accuracy after training, %")
     recall.set_xticks(DISTANCES, map(str, DISTANCES))
     recall.minorticks_off()
-    recall.legend()
+    figure.legend(loc="outside upper center", ncols=len(DESIGNS), frameon=False)
     gradient.set(yscale="log", xlabel="Steps back", ylabel="Gradient norm before training")
+    gradient.set_ylim(1e-24, 10)
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "cells"}):
         figure.savefig(_DOCS / "cells.svg", metadata={"Date": None})
 

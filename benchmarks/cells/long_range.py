@@ -13,6 +13,7 @@ SEEDS = (0, 1, 2)
 WIDTH = 16
 UPDATES = 400
 NOISE_SYMBOLS = 6
+OPEN_GATE_BIAS = 4
 
 _CUES = 2
 _BATCH = 32
@@ -21,13 +22,29 @@ _LEARNING_RATE = 0.01
 _SOLVED_LOSS = 0.01
 
 
+class Design(NamedTuple):
+    cell: Cell
+    open_gate: bool = False
+    """Whether the gate that keeps the state starts open, instead of at torch's one half."""
+
+    def __str__(self) -> str:
+        return f"{self.cell}, gate open" if self.open_gate else str(self.cell)
+
+
+DESIGNS = [*map(Design, Cell), Design(Cell.GRU, True), Design(Cell.LSTM, True)]
+
+
 class Recall(nn.Module):
     """Answers from its last state alone. Pooling would hand it the cue."""
 
-    def __init__(self, cell: Cell) -> None:
+    def __init__(self, design: Design) -> None:
         super().__init__()
+        cell, open_gate = design
         recipe = Recipe(cell=cell, bidirectional=False, width=WIDTH, epochs=1, learning_rate=0)
         self.recurrent = Recurrent(recipe, _CUES + NOISE_SYMBOLS, _CUES)
+        if open_gate:  # It is the second gate of both cells.
+            biases = self.recurrent.directions[0].bias_hh_l0
+            nn.init.constant_(biases[WIDTH : 2 * WIDTH], OPEN_GATE_BIAS)
 
     def forward(self, inputs: Tensor) -> Tensor:
         lengths = torch.full(inputs.shape[1:2], len(inputs))
@@ -46,10 +63,10 @@ def draw(distance: int, batch: int) -> Sequences:
     return Sequences(nn.functional.one_hot(symbols, _CUES + NOISE_SYMBOLS).float(), cues)
 
 
-def accuracy(cell: Cell, distance: int, seed: int) -> float:
+def accuracy(design: Design, distance: int, seed: int) -> float:
     """Train a new network at one distance, and return its percentage right on new sequences."""
     torch.manual_seed(seed)
-    network = Recall(cell)
+    network = Recall(design)
     optimizer = torch.optim.Adam(network.parameters(), _LEARNING_RATE, fused=True)
     for _ in range(UPDATES):
         inputs, cues = draw(distance, _BATCH)
@@ -65,10 +82,10 @@ def accuracy(cell: Cell, distance: int, seed: int) -> float:
         return 100 * (network(inputs).argmax(dim=1) == cues).float().mean().item()
 
 
-def gradient_norms(cell: Cell, seed: int) -> list[float]:
+def gradient_norms(design: Design, seed: int) -> list[float]:
     """Return the norm of the loss's gradient at the input 0, 1, 2... steps back, untrained."""
     torch.manual_seed(seed)
-    network = Recall(cell).double()  # The norms soon fall below what float32 can hold.
+    network = Recall(design).double()  # The norms soon fall below what float32 can hold.
     inputs, cues = draw(max(DISTANCES), _BATCH)
     inputs = inputs.double().requires_grad_()
     nn.functional.cross_entropy(network(inputs), cues, reduction="sum").backward()
