@@ -7,13 +7,16 @@ data=$1 work=$2
 mkdir -p "$work/templates"
 python "$(dirname "$0")/negations.py" > "$work/templates/negations.tsv"
 
+xz -dc "$data"/sentiment/*/train.tsv.xz | cut -f2 > "$work/raw.txt"
+rnnserve train vectors "$work/raw.txt" --width 48 --epochs 1 --out "$work/vec"
+
 dev=()
 for file in "$data"/sentiment/*/dev.tsv.xz; do dev+=(--dev "$file"); done
 
 rnnserve train sentiment "$data"/sentiment/*/train.tsv.xz "$work/templates/negations.tsv" \
     "${dev[@]}" \
     --rename-label 0=negative --rename-label 1=positive \
-    --epochs 3 \
+    --epochs 3 --vectors "$work/vec" \
     --checkpoint "$work/sentiment.checkpoint" \
     --out "$(dirname "$0")/../models/rnnserve_models/bundled/sentiment" \
     --credit "ChnSentiCorp: Songbo Tan. Shopping and takeaway reviews: SophonPlus/ChineseNlpCorpus. \
