@@ -5,6 +5,8 @@ requests and then one older request, so short requests pass between the pieces o
 """
 
 import asyncio
+import os
+import sys
 import threading
 import time
 from collections import deque
@@ -25,6 +27,8 @@ from rnnserve_models.batching import (
 from rnnserve_server.logs import log_fault
 from rnnserve_server.metrics import ModelMetrics
 from rnnserve_server.settings import Limits
+
+_ENOUGH_ARRIVALS = 64
 
 
 @dataclass(slots=True, eq=False)
@@ -117,9 +121,20 @@ class Batcher(Generic[JobT]):
         while self._wake.wait():
             self._wake.clear()
             while (self._new or self._older) and not self._closed:
+                self._let_arrivals_in()
                 self._run_round()
             if self._closed:
                 return
+
+    def _let_arrivals_in(self) -> None:
+        """On a shared core, stand aside while the event loop has more requests in hand.
+
+        Otherwise this thread would take them a few at a time. With the core free, it costs no wait.
+        """
+        seen = 0
+        while sys.platform != "win32" and seen < len(self._new) < _ENOUGH_ARRIVALS:
+            seen = len(self._new)
+            os.sched_yield()
 
     def _run_round(self) -> None:
         requests = self._schedule()
