@@ -67,7 +67,9 @@ class Vocabulary:
 
     @cached_property
     def _ngrams(self) -> NgramTable:
-        keys = np.union1d(self.bigrams, self.words)
+        # `np.union1d` would hash these sorted keys, and add half a second to the start.
+        keys = np.sort(np.concatenate([self.bigrams, self.words]), kind="stable")
+        keys = keys[np.diff(keys, prepend=np.uint64(0)) > 0]
         values = np.zeros((len(keys), 2), dtype=np.int32)
         values[keys.searchsorted(self.bigrams), 0] = np.arange(1, len(self.bigrams) + 1)
         values[keys.searchsorted(self.words), 1] = len(self.bigrams) + self.word_classes
