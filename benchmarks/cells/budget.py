@@ -21,9 +21,9 @@ from rnnserve_models.sentiment import Classifier
 WIDTH = 32
 EPOCHS = 2
 PARAGRAPHS = 2000
-ROUNDS = 3
+ROUNDS = 9
 
-_SECONDS = 0.3
+_SECONDS = 0.1
 _SHAPES = list(product(Cell, ("forward", "bidirectional")))
 
 Shape = tuple[Cell, str]
