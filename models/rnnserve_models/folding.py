@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 CodePoints = NDArray[np.uint32]
 
 CODE_POINTS = sys.maxunicode + 1
+SPACES = "".join(char for char in map(chr, range(0x3001)) if char.isspace())
 _HAN_BLOCKS = (0x3400, 0x4DC0), (0x4E00, 0xA000), (0xF900, 0xFB00), (0x20000, 0x323B0)
 _LAST_CASED = 0x1E943
 _REGIONAL_VARIANTS = dict(zip("著妳牠「」『』", "着你它“”‘’", strict=True))

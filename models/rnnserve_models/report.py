@@ -27,6 +27,10 @@ class Report(NamedTuple):
     tables: Sequence[Table] = ()
 
 
+def percent(part: int, whole: int) -> float:
+    return round(100 * part / whole, 2) if whole else 0.0
+
+
 def columns(text: str) -> int:
     """Return how wide a terminal draws a text."""
     return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in text)

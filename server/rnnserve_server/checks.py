@@ -16,6 +16,11 @@ def check_count(texts: int, limits: Limits, result_bytes: int = 1) -> None:
         )
 
 
+def check_length(text: str, limits: Limits) -> None:
+    if len(text) > limits.max_text_chars:
+        raise too_long(text, limits)
+
+
 def too_long(text: str, limits: Limits) -> InvalidInputError:
     return InvalidInputError(
         f"the text has {len(text):,} characters, and the limit is {limits.max_text_chars:,}; "

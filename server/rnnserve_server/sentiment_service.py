@@ -21,7 +21,7 @@ from rnnserve_models.batching import Plan, blocks
 from rnnserve_models.sentiment import Classifier
 from rnnserve_models.sentiment.job import Outputs, ReadJob
 from rnnserve_server.calls import Context, Method
-from rnnserve_server.checks import check_count, too_long
+from rnnserve_server.checks import check_count, check_length
 from rnnserve_server.conversation import Conversation
 from rnnserve_server.metrics import Metrics
 from rnnserve_server.registry import Registry, ServedModel
@@ -86,8 +86,7 @@ class SentimentService:
             for text in block:
                 result = reply.results.add()
                 try:
-                    if len(text) > self._limits.max_text_chars:
-                        raise too_long(text, self._limits)
+                    check_length(text, self._limits)
                     accepted.append((classifier.job(text), result, len(text)))
                 except InvalidInputError as error:
                     result.error.CopyFrom(to_message(error))
@@ -116,8 +115,7 @@ class _Follower:
         if self._min_confidence is None:
             self._min_confidence = check_confidence(request.min_confidence)
         piece = request.text
-        if len(piece) > self._limits.max_text_chars:
-            raise too_long(piece, self._limits)
+        check_length(piece, self._limits)
         self._job = self._job.then(piece)
         yield [self._job]
         model.metrics.characters.inc(len(piece))

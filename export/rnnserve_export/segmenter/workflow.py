@@ -41,7 +41,7 @@ def train(order: Order, auxiliary: Sequence[Path], word_lists: Sequence[Path]) -
         if word_lists:
             raise InvalidInputError("--from keeps the model's word lists, so leave --lexicon out")
         lexicons = []
-        vocabulary = Vocabulary.from_bytes(order.base.read(VOCABULARY))
+        vocabulary = order.base.parse(VOCABULARY, Vocabulary.from_bytes)
         tagger = Tagger(recipe, vocabulary)
         read_weights(tagger, order.base.read(GRAPH))
     else:

@@ -43,7 +43,7 @@ def train(order: Order, table: TableFormat) -> Checkpoint:
     device = find_device(order.device)
     base = order.base
     recipe = order.recipe(_FINE_TUNING if base else DEFAULTS)
-    vocabulary = Vocabulary.from_bytes(base.read(VOCABULARY)) if base else None
+    vocabulary = base.parse(VOCABULARY, Vocabulary.from_bytes) if base else None
     known_labels = vocabulary.labels if vocabulary else []
     labels, main, dev = _read_split(order, table, known_labels, recipe.seed)
 
@@ -90,10 +90,11 @@ def _read_split(
         [read_examples(path, table, order.encoding, known_labels) for path in paths]
         for paths in (order.data, order.dev)
     )
-    labels = find_labels([example for source in main for example in source], known_labels)
+    examples = [example for source in main for example in source]
+    labels = find_labels(examples, known_labels)
     if not dev:
-        held = _dev_texts([example for source in main for example in source], labels, seed)
-        dev = [[example for source in main for example in source if example.text in held]]
+        held = _dev_texts(examples, labels, seed)
+        dev = [[example for example in examples if example.text in held]]
         main = [[example for example in source if example.text not in held] for source in main]
 
     def labelled(sources: list[list[Example]]) -> list[Labelled]:

@@ -7,7 +7,7 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from rnnserve_models.folding import CODE_POINTS, CodePoints, to_code_points, to_text
+from rnnserve_models.folding import CODE_POINTS, SPACES, CodePoints, to_code_points, to_text
 
 Gaps = NDArray[np.uint8]
 """The verdict on the gap before each character: FREE, CUT or JOIN."""
@@ -15,7 +15,6 @@ Gaps = NDArray[np.uint8]
 FREE, CUT, JOIN = 0, 1, 2
 
 _OTHER, _SPACE, _STOP, _WIDE_STOP = range(4)
-_SPACES = "".join(char for char in map(chr, range(0x3001)) if char.isspace())
 _STOPS = ",!?;()。、“”《》"
 _WIDE_STOPS = "，！？；：（）"
 # By the kinds of character on its left and right: stops stand alone, and spaces form runs.
@@ -55,7 +54,7 @@ class Rules:
 
     def __init__(self) -> None:
         self._kinds = np.zeros(CODE_POINTS, dtype=np.uint8)
-        for kind, chars in (_SPACE, _SPACES), (_STOP, _STOPS), (_WIDE_STOP, _WIDE_STOPS):
+        for kind, chars in (_SPACE, SPACES), (_STOP, _STOPS), (_WIDE_STOP, _WIDE_STOPS):
             self._kinds[to_code_points(chars)] = kind
 
     def judge(self, original: CodePoints, folded: CodePoints) -> Gaps:

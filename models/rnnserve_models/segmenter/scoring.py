@@ -3,6 +3,7 @@
 from collections.abc import Container, Iterable
 from itertools import accumulate, pairwise
 
+from rnnserve_models.report import percent
 from rnnserve_models.segmenter.corpus import Sentence
 from rnnserve_models.segmenter.engine import Engine
 
@@ -25,12 +26,12 @@ def score_words(
                 unknown += 1
                 unknown_right += span in spans
     scores = {
-        "f1": _percent(2 * right, found + expected),
-        "precision": _percent(right, found),
-        "recall": _percent(right, expected),
+        "f1": percent(2 * right, found + expected),
+        "precision": percent(right, found),
+        "recall": percent(right, expected),
     }
     if unknown:
-        scores["oov_recall"] = _percent(unknown_right, unknown)
+        scores["oov_recall"] = percent(unknown_right, unknown)
     return scores
 
 
@@ -43,7 +44,3 @@ def score_engine(
 
 def _spans(words: Sentence) -> Iterable[tuple[int, int]]:
     return pairwise(accumulate(map(len, words), initial=0))
-
-
-def _percent(part: int, whole: int) -> float:
-    return round(100 * part / whole, 2)

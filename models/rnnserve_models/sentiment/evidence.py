@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rnnserve_models.folding import CODE_POINTS, CodePoints, Folding, to_code_points
+from rnnserve_models.folding import CODE_POINTS, SPACES, CodePoints, Folding, to_code_points
 from rnnserve_models.ngrams import CharIds, Keys
 from rnnserve_models.sentiment.encoding import (
     CONTEXT_CHARS,
@@ -29,7 +29,6 @@ _MAX_NGRAMS = 1_600_000
 _MAX_CELLS = 8_000_000  # n-grams times labels
 _SMOOTHING = 1.5
 _FULL_FAMILIARITY = 6  # as the logarithm of a count of texts
-_SPACES = "".join(char for char in map(chr, range(0x3001)) if char.isspace())
 
 
 @dataclass(frozen=True)
@@ -93,10 +92,10 @@ def build_vocabulary(
 
 def _char_ids(folded: CodePoints) -> CharIds:
     counts = np.bincount(folded, minlength=CODE_POINTS)
-    counts[to_code_points(_SPACES)] = 0
+    counts[to_code_points(SPACES)] = 0
     commonest = np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), _MAX_CHARACTERS)]
     table = np.full(CODE_POINTS, UNKNOWN, dtype=np.uint16)
-    table[to_code_points(_SPACES)] = SPACE
+    table[to_code_points(SPACES)] = SPACE
     table[commonest] = np.arange(len(commonest)) + FIRST_CHARACTER
     return table
 

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from rnnserve_models.report import Report, Table
+from rnnserve_models.report import Report, Table, percent
 from rnnserve_models.sentiment.pipeline import Classifier
 
 _CONFIDENCE_BINS = 10
@@ -45,9 +45,9 @@ class Assessment:
         return [
             LabelScore(
                 label,
-                _percent(right, predicted),
-                _percent(right, true),
-                _percent(2 * right, predicted + true),
+                percent(right, predicted),
+                percent(right, true),
+                percent(2 * right, predicted + true),
                 true,
             )
             for label, (right, predicted, true) in zip(
@@ -58,7 +58,7 @@ class Assessment:
 
     def scores(self) -> dict[str, float]:
         return {
-            "accuracy": _percent(int(self.confusion.trace()), int(self.confusion.sum())),
+            "accuracy": percent(int(self.confusion.trace()), int(self.confusion.sum())),
             "macro_f1": round(float(np.mean([score.f1 for score in self.by_label()])), 2),
             "calibration_error": round(self.calibration_error, 4),
         }
@@ -79,7 +79,3 @@ def assess(classifier: Classifier, texts: Iterable[str], gold: ArrayLike) -> Rep
     )
     scores = whole.scores() | {"follow_accuracy": running.scores()["accuracy"]}
     return Report(scores, whole.tables())
-
-
-def _percent(part: int, whole: int) -> float:
-    return round(100 * part / whole, 2) if whole else 0.0
