@@ -5,6 +5,8 @@ from pathlib import Path
 
 from benchmarks.machine import Cores
 
+ROOT = Path(__file__).parent.parent
+
 
 @dataclass(frozen=True)
 class Run:
@@ -13,6 +15,8 @@ class Run:
     seconds: float
     """How long a load lasts in each round."""
     cores: Cores
+    rivals: bool
+    """Whether other serving frameworks take part."""
 
 
 class BenchmarkError(Exception):

@@ -33,8 +33,9 @@ class Server:
     """Its lines so far."""
 
     def cpu_seconds(self) -> float:
-        times = self.process.cpu_times()
-        return float(times.user + times.system)
+        """Its workers' time included."""
+        family = [self.process, *self.process.children(recursive=True)]
+        return float(sum(times.user + times.system for times in (p.cpu_times() for p in family)))
 
     def resident_megabytes(self) -> float:
         return float(self.process.memory_info().rss / 1e6)
@@ -66,13 +67,14 @@ def model_server(
 
 
 def echo_server(method: str, core: int) -> AbstractContextManager[Server]:
-    return _launch([sys.executable, "-m", "benchmarks.echo", method], core)
+    return _launch([sys.executable, "-m", "benchmarks.serving.echo", method], core)
 
 
 @contextmanager
 def _launch(command: Sequence[str], *cores: int) -> Iterator[Server]:
     # The defaults are what is measured, whatever the shell has set.
     environment = {key: os.environ[key] for key in os.environ if not key.startswith("RNNSERVE_")}
+    environment["RNNSERVE_HTTP_PORT"] = "0"
     with spawning_on(*cores):
         spawned = time.perf_counter()
         child = subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8", env=environment)

@@ -1,9 +1,12 @@
 """Finds the segmented corpora in the data folder."""
 
+import re
 from pathlib import Path
 
 from rnnserve_models.segmenter.corpus import Sentence, read_corpus
 from rnnserve_models.textfile import read_lines
+
+_SENTENCE = re.compile(r"[^。！？]+[。！？]*")
 
 
 def gold(data: Path, name: str) -> list[Sentence]:
@@ -17,6 +20,10 @@ def known_words(data: Path) -> set[str]:
 def news_lines(data: Path) -> list[str]:
     """Return the text that speed is measured on: pku/test with its spaces taken out."""
     return ["".join(words) for words in gold(data, "pku/test")]
+
+
+def news_sentences(data: Path) -> list[str]:
+    return [text for line in news_lines(data) for text in _SENTENCE.findall(line)]
 
 
 def path(data: Path, name: str) -> Path:

@@ -1,14 +1,12 @@
 """The command: `make bench-writers DATA=/path/to/data ARGS="translation --rounds 9"`."""
 
 from benchmarks.command import command
-from benchmarks.writers import accuracy, caption_accuracy, caption_speed, translation_speed
 
 SECTIONS = {
-    "translation": accuracy.translation,
-    "answers": accuracy.answers,
-    "translation-speed": translation_speed.report,
-    "captions": caption_accuracy.report,
-    "caption-speed": caption_speed.report,
+    "translation": "writers.accuracy:translation",
+    "answers": "writers.accuracy:answers",
+    "captions": "writers.caption_accuracy:report",
+    "caption-speed": "writers.caption_speed:report",
 }
 
 if __name__ == "__main__":

@@ -1,0 +1,41 @@
+"""How long one sentence takes when the server has nothing else to do."""
+
+from statistics import median
+
+from benchmarks import markdown
+from benchmarks.reach import Mark, Report
+from benchmarks.run import Run
+from benchmarks.serving import endpoints
+from benchmarks.serving.endpoints import ECHO, OURS
+from benchmarks.serving.h2load import Callers
+from benchmarks.timing import interleave
+
+_ALONE = Callers(connections=1, streams=1)
+_HEADER = ("Server", "p50, ms", "Against echo", "p99, ms", "Server CPU per call")
+
+
+def report(run: Run) -> Report:
+    with endpoints.ours_and_echo(run) as field:
+        trials = {name: endpoints.closed_loop(run, field[name], _ALONE) for name in field}
+        samples = interleave(trials, run.rounds)
+
+    p50s = {name: [each.calls.percentile(50) for each in own] for name, own in samples.items()}
+    rows = (
+        [
+            name,
+            markdown.spread(p50s[name], ".3f"),
+            f"{median(p50s[name]) / median(p50s[ECHO]):.2f}×",
+            f"{median(each.calls.percentile(99) for each in own):.3f}",
+            f"{median(each.cpu_per_call for each in own) * 1e6:.0f} µs",
+        ]
+        for name, own in samples.items()
+    )
+    text = markdown.section(
+        "An idle server",
+        f"One call at a time, for about {run.seconds:g} s a round. {endpoints.METHOD} "
+        f"{markdown.spread_legend(run.rounds)}",
+        markdown.table(_HEADER, rows),
+    )
+    ratio = median(p50s[OURS]) / median(p50s[ECHO])
+    what = "p50 for one sentence on an idle server"
+    return Report(text, [Mark(what, ratio, "{:.2f}× the echo server's", ceiling=1.8)])
