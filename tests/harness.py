@@ -23,7 +23,7 @@ from rnnserve_models.bundle import BUNDLED, MANIFEST
 
 ROOT = Path(__file__).parent.parent
 RNNSERVE = (Path(sys.executable).with_name("rnnserve"),)
-FREE_PORTS = {"RNNSERVE_GRPC_PORT": "0", "RNNSERVE_ADMIN_PORT": "0"}
+FREE_PORTS = {"RNNSERVE_GRPC_PORT": "0", "RNNSERVE_ADMIN_PORT": "0", "RNNSERVE_HTTP_PORT": "0"}
 # Unless a test asks, the image encoder is neither found nor fetched.
 NO_ENCODER = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(ROOT / "build/no-such-cache")}
 # Seconds. No test measures time: this only turns a hang into a failure.
@@ -145,6 +145,7 @@ class Server:
             self.wait()
             raise
         self.target, self.admin = ready["grpc"], ready["admin"]
+        self.http = ready["http"]  # a base URL, or None
         self.port = int(self.target.rpartition(":")[2])
         self.channel = grpc.insecure_channel(self.target, [("grpc.max_receive_message_length", -1)])
 

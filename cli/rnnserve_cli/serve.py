@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from rnnserve_cli.options import FOLDER, INPUT_FILE, Command, check_encoding
 from rnnserve_server.settings import Limits, Settings
 
 _PORT = click.IntRange(0, 65535)
 _SECONDS = click.FloatRange(min=0)
+_SOME_SECONDS = click.FloatRange(min=0, min_open=True)
 _SIZE = click.IntRange(1, 2**31 - 1)
 _DEFAULTS = vars(Settings()) | vars(Limits()) | {"only": None}
 
@@ -27,10 +29,15 @@ def _setting(flag: str, meaning: str, **details: Any) -> Callable[[Command], Com
     )
 
 
+def _port_or_off(value: str | int) -> int | None:
+    return None if str(value).lower() == "off" else _PORT.convert(value, None, None)
+
+
 @click.command()
 @_setting("--host", "The address to listen on; 0.0.0.0 is every one.")
 @_setting("--grpc-port", "The port for gRPC; 0 picks a free one.", type=_PORT, metavar="PORT")
 @_setting("--admin-port", "For /metrics, /healthz and /readyz.", type=_PORT, metavar="PORT")
+@_setting("--http-port", "For JSON and the playground.", type=_port_or_off, metavar="PORT|off")
 @_setting(
     "--models",
     "Your own bundles, a folder each, and your dictionaries in dictionaries/.",
@@ -62,13 +69,10 @@ def _setting(flag: str, meaning: str, **details: Any) -> Callable[[Command], Com
 @_setting("--max-queue-bytes", "The total size of those requests.", type=_SIZE, metavar="N")
 @_setting("--max-queue-image-bytes", "The same, for images.", type=_SIZE, metavar="N")
 @_setting("--max-streams", "The Follow streams open at once.", type=_SIZE, metavar="N")
-@_setting(
-    "--stream-idle-seconds",
-    "How long one may wait for its next piece.",
-    type=click.FloatRange(min=0, min_open=True),
-)
+@_setting("--stream-idle-seconds", "How long one may wait for its next piece.", type=_SOME_SECONDS)
+@_setting("--http-idle-seconds", "How long an HTTP caller may keep silent.", type=_SOME_SECONDS)
 def serve(only: str | None, **settings: Any) -> None:
-    """Serve the models over gRPC.
+    """Serve the models over gRPC and HTTP.
 
     Each flag is also a variable: --grpc-port is RNNSERVE_GRPC_PORT.
     """
@@ -76,4 +80,6 @@ def serve(only: str | None, **settings: Any) -> None:
 
     limits = Limits(**{limit.name: settings.pop(limit.name) for limit in fields(Limits)})
     names = tuple((only or "").replace(",", " ").split())
-    server.serve(Settings(**settings, only=names, limits=limits))
+    source = click.get_current_context().get_parameter_source("http_port")
+    asked = source is not ParameterSource.DEFAULT
+    server.serve(Settings(**settings, only=names, limits=limits, http_port_required=asked))

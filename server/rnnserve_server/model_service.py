@@ -2,8 +2,10 @@
 
 from dataclasses import asdict
 
+import grpc
+
 from rnnserve._dictionary_format import MAX_WORD_CHARS
-from rnnserve.v1 import model_pb2, model_pb2_grpc
+from rnnserve.v1 import model_pb2
 from rnnserve_models.answerer.pipeline import MAX_QUESTION_CHARS
 from rnnserve_models.captioner import Captioner
 from rnnserve_models.captioner.pictures import MAX_PIXELS
@@ -14,7 +16,9 @@ from rnnserve_server.registry import Registry
 from rnnserve_server.settings import Limits
 
 
-class ModelService(model_pb2_grpc.ModelServiceServicer):
+class ModelService:
+    NAME = "rnnserve.v1.ModelService"
+
     def __init__(self, registry: Registry, limits: Limits) -> None:
         self._registry = registry
         self._limits = model_pb2.Limits(
@@ -27,7 +31,15 @@ class ModelService(model_pb2_grpc.ModelServiceServicer):
             max_output_tokens=MAX_OUTPUT_TOKENS,
         )
 
-    async def ListModels(
+    def handler(self) -> grpc.GenericRpcHandler:
+        method = grpc.unary_unary_rpc_method_handler(
+            self._list,
+            model_pb2.ListModelsRequest.FromString,
+            model_pb2.ListModelsResponse.SerializeToString,
+        )
+        return grpc.method_handlers_generic_handler(self.NAME, {"ListModels": method})
+
+    async def _list(
         self, request: model_pb2.ListModelsRequest, context: Context
     ) -> model_pb2.ListModelsResponse:
         return model_pb2.ListModelsResponse(

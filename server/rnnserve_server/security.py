@@ -2,6 +2,7 @@
 
 import hashlib
 import hmac
+import ssl
 from collections.abc import Awaitable, Callable
 from functools import partial
 from pathlib import Path
@@ -10,9 +11,9 @@ from typing import Any, Generic, TypeAlias, TypeVar
 import grpc
 
 from rnnserve import Error, InvalidInputError, UnauthenticatedError
-from rnnserve._security import read_authorities, read_identity
 from rnnserve_models.textfile import read_tokens
 from rnnserve_server.calls import Context, abort
+from rnnserve_server.certificates import read_certificates, renewing_context, renewing_credentials
 from rnnserve_server.metrics import UNKNOWN_MODEL, Metrics
 from rnnserve_server.settings import Settings
 from rnnserve_server.stamps import stamp
@@ -21,7 +22,11 @@ Value = TypeVar("Value")
 Handler: TypeAlias = "grpc.RpcMethodHandler[Any, Any] | None"
 
 # Probes carry no token, and reflection tells only what the protos do.
-_OPEN_ROUTES = ("/grpc.health.", "/grpc.reflection.")
+_OPEN_ROUTES = (
+    *("/grpc.health.", "/grpc.reflection."),
+    *(f"/inference.GRPCInferenceService/{probe}" for probe in ("ServerLive", "ServerReady")),
+    "/inference.GRPCInferenceService/ModelReady",
+)
 
 
 class Credential(Generic[Value]):
@@ -51,16 +56,25 @@ class Security:
             raise InvalidInputError("TLS needs both --tls-cert and --tls-key")
         self.credentials: list[Credential[Any]] = []
         self.interceptors: list[grpc.aio.ServerInterceptor] = []
+        self.https: ssl.SSLContext | None = None
         self._tls: grpc.ServerCredentials | None = None
+        self._gate: _TokenGate | None = None
         if certificate and key:
             paths = certificate, key, client_ca
-            current = Credential(partial(_read_certificates, *paths), *paths)
+            current = Credential(partial(read_certificates, *paths), *paths)
             self.credentials.append(current)
-            self._tls = _renewing(current, mutual=bool(client_ca))
+            self._tls = renewing_credentials(lambda: current.value.grpc, mutual=bool(client_ca))
+            self.https = renewing_context(lambda: current.value.https)
         if path := settings.token_file:
             tokens = Credential(lambda: list(map(_digest, read_tokens(path))), path)
             self.credentials.append(tokens)
-            self.interceptors.append(_TokenGate(tokens, metrics))
+            self._gate = _TokenGate(tokens, metrics)
+            self.interceptors.append(self._gate)
+
+    def admit(self, route: str, authorization: str) -> None:
+        """Do for an HTTP call what the interceptors do for a gRPC one."""
+        if self._gate:
+            self._gate.admit(route, authorization)
 
     def listen(self, server: grpc.aio.Server, address: str) -> int:
         if self._tls:
@@ -81,24 +95,29 @@ class _TokenGate(grpc.aio.ServerInterceptor):
         details: grpc.HandlerCallDetails,
     ) -> Handler:
         handler = await continuation(details)
-        if not handler or details.method.startswith(_OPEN_ROUTES):
-            return handler
+        if not handler:
+            return None
         header = dict(details.invocation_metadata or ()).get("authorization", "")
-        scheme, _, token = str(header).partition(" ")
+        try:
+            self.admit(details.method, str(header))
+        except UnauthenticatedError as error:
+            # As a stream, whatever the route is: then no message is read.
+            return grpc.stream_stream_rpc_method_handler(_refusing(str(error)))
+        return handler
+
+    def admit(self, route: str, authorization: str) -> None:
+        if route.startswith(_OPEN_ROUTES):
+            return
+        scheme, _, token = authorization.partition(" ")
         if scheme.lower() != "bearer":
             fault = "this server needs a token; send it as `authorization: Bearer TOKEN`"
         elif not self._knows(token.strip()):
             fault = "the token is not one of this server's"
         else:
-            return handler
-        method = details.method.rpartition("/")[2]
+            return
+        method = route.rpartition("/")[2]
         self._metrics.record_request(UNKNOWN_MODEL, method, UnauthenticatedError.code, 0)
-
-        async def refuse(_messages: object, context: Context) -> None:
-            await abort(context, UnauthenticatedError(fault))
-
-        # As a stream, whatever the route is: then no message is read.
-        return grpc.stream_stream_rpc_method_handler(refuse)
+        raise UnauthenticatedError(fault)
 
     def _knows(self, token: str) -> bool:
         """Digests hide a token's length, and every one is compared."""
@@ -106,27 +125,12 @@ class _TokenGate(grpc.aio.ServerInterceptor):
         return sum(hmac.compare_digest(digest, known) for known in self._digests.value) > 0
 
 
+def _refusing(fault: str) -> Callable[[object, Context], Awaitable[None]]:
+    async def refuse(_messages: object, context: Context) -> None:
+        await abort(context, UnauthenticatedError(fault))
+
+    return refuse
+
+
 def _digest(token: str) -> bytes:
     return hashlib.sha256(token.encode(errors="replace")).digest()
-
-
-def _read_certificates(
-    certificate: Path, key: Path, client_ca: Path | None
-) -> grpc.ServerCertificateConfiguration:
-    chain, secret = read_identity(certificate, key)
-    roots = read_authorities(client_ca) if client_ca else None
-    return grpc.ssl_server_certificate_configuration([(secret, chain)], roots)
-
-
-def _renewing(
-    current: Credential[grpc.ServerCertificateConfiguration], mutual: bool
-) -> grpc.ServerCredentials:
-    in_use = current.value
-
-    def before_handshake() -> Any:
-        """None keeps the certificate that is in use."""
-        nonlocal in_use
-        earlier, in_use = in_use, current.value
-        return None if in_use is earlier else in_use
-
-    return grpc.dynamic_ssl_server_credentials(in_use, before_handshake, mutual)

@@ -36,8 +36,14 @@ async def _serve(settings: Settings, stopping: asyncio.Event) -> None:
     with binding(host, settings.admin_port, "--admin-port"):
         admin = AdminServer(host, settings.admin_port, service.collectors, lambda: service.ready)
     with closing(admin):
-        async with service.serving() as port:
-            log.info("ready", grpc=address(host, port), admin=address(host, admin.server_port))
+        async with service.serving() as ports:
+            scheme = "https" if settings.tls_cert else "http"
+            log.info(
+                "ready",
+                grpc=address(host, ports.grpc),
+                admin=address(host, admin.server_port),
+                http=ports.http and f"{scheme}://{address(host, ports.http)}",
+            )
             await stopping.wait()
             log.info("stopping", drain=settings.drain_seconds, grace=settings.grace_seconds)
     log.info("stopped")

@@ -38,3 +38,7 @@ class Settings:
     tls_client_ca: Path | None = None
     token_file: Path | None = None
     otlp_endpoint: str | None = None
+    http_port: int | None = 8080
+    http_port_required: bool = False
+    """Not a flag: it says that --http-port was given, so a busy one must stop the start."""
+    http_idle_seconds: float = 75.0

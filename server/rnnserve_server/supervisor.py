@@ -8,11 +8,11 @@ import sys
 import tempfile
 from asyncio.subprocess import PIPE, Process
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import ExitStack, asynccontextmanager, suppress
 from dataclasses import replace
 
 from rnnserve import Error, InvalidInputError, UnavailableError
-from rnnserve_server.listening import shared_port
+from rnnserve_server.listening import Ports, listen_for_http, shared_port
 from rnnserve_server.logs import log
 from rnnserve_server.pooled_metrics import PooledMetrics
 from rnnserve_server.settings import Settings
@@ -37,10 +37,13 @@ class Supervisor:
         return self._running and self._any("ready")
 
     @asynccontextmanager
-    async def serving(self) -> AsyncIterator[int]:
-        """Yield the port once every worker listens on it. One that cannot stops the start."""
-        with self._folder, shared_port(self._settings.host, self._settings.grpc_port) as port:
-            self._settings = replace(self._settings, grpc_port=port)
+    async def serving(self) -> AsyncIterator[Ports]:
+        """Yield the ports once every worker listens on them. One that cannot stops the start."""
+        with self._folder, ExitStack() as held:
+            ports = self._hold_ports(held)
+            self._settings = replace(
+                self._settings, grpc_port=ports.grpc, http_port=ports.http, http_port_required=True
+            )
             keepers = []
             try:
                 first = [await self._spawn(strict=True) for _ in range(self._settings.workers)]
@@ -48,12 +51,21 @@ class Supervisor:
                     await self._await_start(worker)
                 keepers = [asyncio.create_task(self._keep(worker)) for worker in first]
                 self._running = True
-                yield port
+                yield ports
             finally:
                 self._running = False
                 for keeper in keepers:
                     keeper.cancel()
                 await asyncio.gather(*map(self._stop, list(self._workers)))
+
+    def _hold_ports(self, held: ExitStack) -> Ports:
+        host = self._settings.host
+        grpc_port = held.enter_context(shared_port(host, self._settings.grpc_port, "--grpc-port"))
+        if not (probe := listen_for_http(self._settings, shared=False)):
+            return Ports(grpc_port, None)
+        with probe:
+            free = probe.getsockname()[1]
+        return Ports(grpc_port, held.enter_context(shared_port(host, free, "--http-port")))
 
     def _any(self, state: str) -> bool:
         return any(news.get(state) for news in list(self._workers.values()))

@@ -1,29 +1,36 @@
-"""One process's gRPC server, with its models and its health."""
+"""One process's gRPC and HTTP servers, with its models and its health."""
 
 import asyncio
 import gc
+import socket
 from collections.abc import AsyncIterator, Callable
 from contextlib import ExitStack, asynccontextmanager, closing
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import grpc
-from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from google.protobuf import descriptor_pool
+from grpc_health.v1 import health, health_pb2
 from grpc_reflection.v1alpha import reflection
 
 from rnnserve import InvalidInputError
-from rnnserve.v1 import model_pb2_grpc
 from rnnserve_server.answerer_service import AnswererService
 from rnnserve_server.captioner_service import CaptionerService
-from rnnserve_server.listening import address, binding
+from rnnserve_server.converting import Converter
+from rnnserve_server.listening import Ports, address, binding, listen_for_http
 from rnnserve_server.metrics import Metrics
 from rnnserve_server.model_service import ModelService
 from rnnserve_server.registry import Registry
 from rnnserve_server.reloading import Reloader
+from rnnserve_server.rpcs import Rpc, by_path
 from rnnserve_server.security import Security
 from rnnserve_server.segmenter_service import SegmenterService
 from rnnserve_server.sentiment_service import SentimentService
 from rnnserve_server.settings import Settings
 from rnnserve_server.translator_service import TranslatorService
+from rnnserve_server.web.app import application
+from rnnserve_server.web.bodies import Bodies
+from rnnserve_server.web.gateway import Gateway
+from rnnserve_server.web.listener import Listener
 
 if TYPE_CHECKING:
     from rnnserve_server.tracing import Tracer
@@ -35,7 +42,7 @@ _SERVICERS = (
     AnswererService,
     CaptionerService,
 )
-_SERVICES = ("rnnserve.v1.ModelService", *(servicer.NAME for servicer in _SERVICERS))
+_SERVICES = (ModelService.NAME, *(servicer.NAME for servicer in _SERVICERS))
 # gRPC holds calls until the event loop takes them, and by default cancels some past 1,000. A burst
 # must reach our own queue instead, whose refusal tells the caller to retry.
 _MAX_PENDING_CALLS = 100_000
@@ -51,12 +58,13 @@ class Worker:
         self._metrics = Metrics()
         self._registry = Registry(settings, self._metrics)
         self._health = health.aio.HealthServicer()
+        self._converter = Converter()
         self.collectors = self._metrics.registry
         self.ready = False
 
     @asynccontextmanager
-    async def serving(self, strict: bool = True) -> AsyncIterator[int]:
-        """Yield the port. If `strict`, a file that does not load stops the start."""
+    async def serving(self, strict: bool = True) -> AsyncIterator[Ports]:
+        """Yield the ports. If `strict`, a file that does not load stops the start."""
         settings = self._settings
         with ExitStack() as stack:
             stack.enter_context(closing(self._registry))
@@ -65,9 +73,12 @@ class Worker:
             security = Security(settings, self._metrics)
             reloader = Reloader(settings, self._registry, self._metrics, security.credentials)
             reloader.start(strict)
-            server = await self._assemble(security)
+            server, rpcs = await self._assemble(security)
             with binding(settings.host, settings.grpc_port, "--grpc-port"):
                 port = security.listen(server, address(settings.host, settings.grpc_port))
+            http = listen_for_http(settings, shared=settings.workers > 1)
+            ports = Ports(port, http.getsockname()[1] if http else None)
+            listeners = [self._serve_http(http, rpcs, security)] if http else []
             gc.freeze()  # What is loaded by now is long-lived, so collections need not walk it.
             ready = await self._update_health()
             await server.start()
@@ -82,7 +93,7 @@ class Worker:
             chores = [reloader.watch(on_reload), self._supply_vision(reloaded)]
             tasks = list(map(asyncio.create_task, chores))
             try:
-                yield port
+                yield ports
             finally:
                 for task in tasks:
                     task.cancel()
@@ -90,9 +101,11 @@ class Worker:
                 await self._health.enter_graceful_shutdown()
                 # Load balancers take a while to notice, and their calls must not be refused.
                 await asyncio.sleep(settings.drain_seconds)
-                await server.stop(settings.grace_seconds)
+                await asyncio.gather(
+                    server.stop(settings.grace_seconds), *(each.stop() for each in listeners)
+                )
 
-    async def _assemble(self, security: Security) -> grpc.aio.Server:
+    async def _assemble(self, security: Security) -> tuple[grpc.aio.Server, dict[str, Rpc]]:
         settings, limits = self._settings, self._settings.limits
         age = int(min(1000 * settings.max_connection_seconds, _FOREVER_MS)) or _FOREVER_MS
         server = grpc.aio.server(
@@ -105,19 +118,30 @@ class Worker:
                 ("grpc.max_connection_age_ms", age),
             ],
         )
-        for servicer in _SERVICERS:
-            handler = servicer(self._registry, limits, self._metrics).handler()
-            server.add_generic_rpc_handlers([handler])
-        models = ModelService(self._registry, limits)
-        model_pb2_grpc.add_ModelServiceServicer_to_server(models, server)
+        handlers = {
+            servicer.NAME: servicer(self._registry, limits, self._metrics).handler()
+            for servicer in _SERVICERS
+        }
+        handlers[ModelService.NAME] = ModelService(self._registry, limits).handler()
+        handlers[health.SERVICE_NAME] = _health_handler(self._health)
+        server.add_generic_rpc_handlers(list(handlers.values()))
+        find = descriptor_pool.Default().FindServiceByName
+        rpcs = by_path((find(name), handler) for name, handler in handlers.items())
 
-        health_pb2_grpc.add_HealthServicer_to_server(self._health, server)
         for service in _SERVICES:
             await self._health.set(service, health_pb2.HealthCheckResponse.SERVING)
         reflection.enable_server_reflection(
             (*_SERVICES, health.SERVICE_NAME, reflection.SERVICE_NAME), server
         )
-        return server
+        return server, rpcs
+
+    def _serve_http(
+        self, port: socket.socket, rpcs: dict[str, Rpc], security: Security
+    ) -> Listener:
+        settings = self._settings
+        bodies = Bodies(settings.limits.max_message_bytes, settings.http_idle_seconds)
+        gateway = Gateway(rpcs, bodies, self._converter, security, self._metrics)
+        return Listener(application(gateway), port, security.https, settings)
 
     async def _update_health(self) -> bool:
         """A captioner that lacks its encoder makes the server unready only if --only names it."""
@@ -140,6 +164,18 @@ class Worker:
                 self._declare(await self._update_health())
             await reloaded.wait()  # which may bring the first captioner
             reloaded.clear()
+
+
+def _health_handler(servicer: Any) -> grpc.GenericRpcHandler:
+    read = health_pb2.HealthCheckRequest.FromString
+    write = health_pb2.HealthCheckResponse.SerializeToString
+    return grpc.method_handlers_generic_handler(
+        health.SERVICE_NAME,
+        {
+            "Check": grpc.unary_unary_rpc_method_handler(servicer.Check, read, write),
+            "Watch": grpc.unary_stream_rpc_method_handler(servicer.Watch, read, write),
+        },
+    )
 
 
 def _tracer(endpoint: str) -> "Tracer":

@@ -1,0 +1,1 @@
+"""The HTTP port: every unary RPC in JSON, and the playground."""
