@@ -7,6 +7,7 @@ import click
 
 import rnnserve
 from rnnserve_cli.answer import answer
+from rnnserve_cli.bench import bench
 from rnnserve_cli.caption import caption
 from rnnserve_cli.diff import diff
 from rnnserve_cli.evaluate import evaluate
@@ -33,6 +34,7 @@ from rnnserve_cli.translate import translate
         export,
         evaluate,
         models,
+        bench,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
