@@ -1,0 +1,35 @@
+// Puts the page together.
+
+import { answer } from "./answer.js";
+import { caption } from "./caption.js";
+import { catalog } from "./catalog.js";
+import { html } from "./dom.js";
+import { language, sayAll, setLanguage } from "./language.js";
+import { Panel } from "./panel.js";
+import { sentiment } from "./sentiment.js";
+import { askForTokens } from "./token.js";
+import { translation } from "./translation.js";
+import { words } from "./words.js";
+
+const subjects = [words, sentiment, translation, answer, caption];
+const panels = subjects.map((subject) => new Panel(subject));
+const links = subjects.map(({ name }) => html("a", { href: `#${name}`, "data-say": `${name}.title` }));
+const languageButtons = document.querySelectorAll("#languages button");
+
+function show() {
+  sayAll();
+  for (const panel of panels) panel.show();
+  for (const button of languageButtons) button.setAttribute("aria-pressed", button.value === language);
+}
+
+for (const button of languageButtons) {
+  button.addEventListener("click", () => {
+    setLanguage(button.value);
+    show();
+  });
+}
+document.querySelector("nav").append(...links);
+document.querySelector("main").append(...panels.map((panel) => panel.element));
+askForTokens(document.querySelector("#token"));
+show();
+catalog.load();

@@ -1,0 +1,135 @@
+// What every panel does: send its input, drop stale replies, and show a result or why there is none.
+//
+// A subject supplies the rest:
+//   name, task            its strings' prefix, and the task of its models
+//   Input                 TextInput, with `examples`, or PhotoInput
+//   ask(input, model, signal)    resolves to a result, or throws a Failure
+//   draw(result), sumUp(result)  return elements, and a line for screen readers
+//   code(input, model)           returns {python, curl}
+
+import { Failure } from "./api.js";
+import { catalog } from "./catalog.js";
+import { CodeBox } from "./code-box.js";
+import { forScreenReaders, html } from "./dom.js";
+import { say } from "./language.js";
+
+const TYPING_PAUSE_MS = 80;
+
+export class Panel {
+  #subject;
+  #input;
+  #codeBox;
+  #asking = null; // the AbortController of the request under way
+  #result = null;
+  #failure = null;
+  #known = ""; // what the catalog last said of this panel's models
+
+  constructor(subject) {
+    const { name } = subject;
+    this.element = document.querySelector("#panel").content.firstElementChild.cloneNode(true);
+    this.element.id = name;
+    this.element.setAttribute("aria-labelledby", `${name}-title`);
+    this.#part("h2").id = `${name}-title`;
+    this.#part("h2").dataset.say = `${name}.title`;
+    this.#part(".lead").dataset.say = `${name}.lead`;
+    this.#part(".note").dataset.say = `${name}.note`;
+
+    this.#subject = subject;
+    this.#codeBox = new CodeBox(this.#part(".code"));
+    this.#input = new subject.Input(subject, () => this.#ask());
+    this.#part(".input").append(...this.#input.elements);
+    this.#part("select").addEventListener("change", () => this.#ask());
+    catalog.addEventListener("change", () => this.#heedCatalog());
+  }
+
+  show() {
+    const notice = this.#obstacle() ?? this.#input.objection() ?? this.#failureNotice();
+    const result = notice ? null : this.#result;
+    this.element.dataset.state = notice?.state ?? (this.#asking ? "working" : "done");
+    this.#part(".result").replaceChildren(...(result ? this.#subject.draw(result).filter(Boolean) : []));
+    this.#part(".status").replaceChildren(
+      result
+        ? forScreenReaders(this.#subject.sumUp(result))
+        : drawNotice(notice ?? { state: "working", text: say("state.working") }),
+    );
+    this.#showCode();
+  }
+
+  #part(selector) {
+    return this.element.querySelector(selector);
+  }
+
+  get #model() {
+    return catalog.networks(this.#subject.task)[this.#part("select").selectedIndex];
+  }
+
+  #showCode() {
+    const sendable = this.#model && !this.#input.objection();
+    this.#codeBox.show(sendable ? this.#subject.code(this.#input.value, this.#model) : null);
+  }
+
+  #heedCatalog() {
+    const networks = catalog.networks(this.#subject.task);
+    const known = JSON.stringify([catalog.failure?.state, networks.map((m) => [m.name, m.version, m.obstacle])]);
+    if (known === this.#known && !this.#failure?.passing) return;
+    this.#known = known;
+
+    const select = this.#part("select");
+    const options = networks.map(({ name }) => new Option(name, name, false, name === select.value));
+    select.replaceChildren(...options);
+    this.#part(".model").hidden = networks.length < 2;
+    this.#ask();
+  }
+
+  async #ask() {
+    this.#asking?.abort();
+    this.#asking = this.#failure = null;
+    if (this.#obstacle() || this.#input.objection()) {
+      this.#result = null;
+      return this.show();
+    }
+
+    const { signal } = (this.#asking = new AbortController());
+    // The last result stays up meanwhile, so that the page does not jump at each key.
+    this.element.dataset.state = "working";
+    if (this.#result) this.#showCode();
+    else this.show();
+    await new Promise((resolve) => setTimeout(resolve, TYPING_PAUSE_MS));
+    if (signal.aborted) return;
+
+    const [{ value = null, reason = null }] = await Promise.allSettled([
+      this.#subject.ask(this.#input.value, this.#model, signal),
+    ]);
+    if (signal.aborted) return;
+    if (reason && !(reason instanceof Failure)) throw reason;
+    [this.#asking, this.#result, this.#failure] = [null, value, reason];
+    if (reason?.state === "locked") catalog.report(reason);
+    this.show();
+  }
+
+  /** Why the server can take no input for this panel, if there is a reason. */
+  #obstacle() {
+    if (catalog.failure) return noticeOf(catalog.failure);
+    if (!catalog.models) return { state: "working", text: say("state.working") };
+    if (!this.#model) {
+      return { state: "absent", text: say("state.absent"), detail: say("state.absentRemedy", this.#subject) };
+    }
+    const { obstacle } = this.#model;
+    return obstacle ? { state: "not-ready", text: say("state.notReady"), detail: obstacle } : null;
+  }
+
+  #failureNotice() {
+    return this.#failure && noticeOf(this.#failure);
+  }
+}
+
+function noticeOf({ state, message, passing }) {
+  return { state, text: say(`state.${state}`), detail: message, retry: passing };
+}
+
+function drawNotice({ state, text, detail, retry }) {
+  const button = retry && html("button", { type: "button" }, say("retry"));
+  if (button) button.addEventListener("click", () => catalog.load());
+  const words = html("p", {}, text, detail && html("small", {}, detail));
+  return html("div", { class: `notice ${state}` }, words, button);
+}

@@ -1,0 +1,70 @@
+// A translation, and a map of the decoder's attention for each sentence.
+
+import { naming, values } from "./api.js";
+import { html, scroller } from "./dom.js";
+import { languageTag, visible } from "./format.js";
+import { say } from "./language.js";
+import { curl, literal, modelArgument, python } from "./snippets.js";
+import { TextInput } from "./text-input.js";
+
+const METHOD = "TranslatorService/Translate";
+const MAX_MAPS = 4;
+const MAX_MAP_TOKENS = 48;
+const FAINT_WEIGHT = 0.1;
+
+const request = (text, model) => ({ texts: [text], ...naming(model), alignment: true });
+
+function drawToken(token, scope) {
+  return html("th", { scope }, token.trim() || visible(token));
+}
+
+function drawWeight(weight) {
+  const number = String(Math.round(100 * weight));
+  return html("td", { class: weight < FAINT_WEIGHT && "faint", "--share": weight }, number);
+}
+
+function drawMap({ sourceTokens, targetTokens, weights }) {
+  const width = sourceTokens.length;
+  const head = html("tr", {}, html("td"), sourceTokens.map((token) => drawToken(token, "col")));
+  const rows = targetTokens.map((token, row) =>
+    html("tr", {}, drawToken(token, "row"), weights.slice(row * width, (row + 1) * width).map(drawWeight)),
+  );
+  const table = html("table", { class: "attention", lang: "zh-Hans" }, html("thead", {}, head), html("tbody", {}, rows));
+  return scroller(say("translation.figure"), table);
+}
+
+function fits({ sourceTokens = [], targetTokens = [] }) {
+  return [sourceTokens, targetTokens].every(({ length }) => length > 0 && length <= MAX_MAP_TOKENS);
+}
+
+export const translation = {
+  name: "translation",
+  task: "translator",
+  Input: TextInput,
+  examples: ["她每天早上在公园里跑步。", "如果明天下雨，我就待在家里。", "My sister bought 3 books yesterday."],
+
+  async ask(text, model, signal) {
+    return (await values(METHOD, request(text, model), signal))[0];
+  },
+
+  draw({ text, language, truncated, alignment = [] }) {
+    const maps = alignment.filter(fits).slice(0, MAX_MAPS).map(drawMap);
+    const undrawn = { count: alignment.length - maps.length, maps: MAX_MAPS, tokens: MAX_MAP_TOKENS };
+    return [
+      html("p", { class: "headline written", lang: languageTag(language) }, text),
+      truncated && html("p", { class: "remark" }, say("truncated")),
+      maps.length && html("figure", {}, maps, html("figcaption", {}, say("translation.figure"))),
+      undrawn.count && html("p", { class: "remark" }, say("translation.undrawn", undrawn)),
+    ];
+  },
+
+  sumUp: ({ text }) => text,
+
+  code: (text, model) => ({
+    python: python(`text = ${literal(text)}`, [
+      `result = client.translate(text, alignment=True${modelArgument(model)})`,
+      "print(result.text, result.alignment)",
+    ]),
+    curl: curl(METHOD, request(text, model)),
+  }),
+};
