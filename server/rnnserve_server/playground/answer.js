@@ -20,7 +20,13 @@ function working(equation) {
 
 function drawConfidence(confidence) {
   const meter = html("span", { class: "meter", "--share": confidence });
-  return html("p", { class: "confidence" }, say("answer.confidence"), meter, html("b", {}, percent(confidence)));
+  return html(
+    "p",
+    { class: "confidence" },
+    say("answer.confidence"),
+    meter,
+    html("b", {}, percent(confidence)),
+  );
 }
 
 export const answer = {
@@ -39,7 +45,10 @@ export const answer = {
 
   draw({ answered, text, equation, confidence = 0, truncated }) {
     if (!answered) {
-      return [html("p", { class: "headline" }, say("answer.none")), html("p", { class: "remark" }, say("answer.noneWhy"))];
+      return [
+        html("p", { class: "headline" }, say("answer.none")),
+        html("p", { class: "remark" }, say("answer.noneWhy")),
+      ];
     }
     return [
       html("p", { class: "headline equation" }, working(equation), html("strong", {}, text)),
@@ -48,7 +57,8 @@ export const answer = {
     ];
   },
 
-  sumUp: ({ answered, text, equation }) => (answered ? working(equation) + text : say("answer.none")),
+  sumUp: ({ answered, text, equation }) =>
+    answered ? working(equation) + text : say("answer.none"),
 
   code: (text, model) => ({
     python: python(`question = ${literal(text)}`, [

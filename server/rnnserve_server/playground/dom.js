@@ -25,5 +25,9 @@ export function forScreenReaders(text) {
 
 /** A box for a figure that may outgrow the page. The keyboard can scroll it. */
 export function scroller(label, ...children) {
-  return html("div", { class: "scroller", role: "group", tabindex: 0, "aria-label": label }, ...children);
+  return html(
+    "div",
+    { class: "scroller", role: "group", tabindex: 0, "aria-label": label },
+    ...children,
+  );
 }

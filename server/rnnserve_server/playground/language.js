@@ -6,7 +6,11 @@ import zh from "./strings-zh.js";
 
 const STRINGS = { en, zh };
 
-export let language = [new URLSearchParams(location.search).get("lang"), ...navigator.languages, "en"]
+export let language = [
+  new URLSearchParams(location.search).get("lang"),
+  ...navigator.languages,
+  "en",
+]
   .map((tag) => tag?.toLowerCase().split("-")[0])
   .find((code) => Object.hasOwn(STRINGS, code));
 

@@ -13,13 +13,16 @@ import { words } from "./words.js";
 
 const subjects = [words, sentiment, translation, answer, caption];
 const panels = subjects.map((subject) => new Panel(subject));
-const links = subjects.map(({ name }) => html("a", { href: `#${name}`, "data-say": `${name}.title` }));
+const links = subjects.map(({ name }) =>
+  html("a", { href: `#${name}`, "data-say": `${name}.title` }),
+);
 const languageButtons = document.querySelectorAll("#languages button");
 
 function show() {
   sayAll();
   for (const panel of panels) panel.show();
-  for (const button of languageButtons) button.setAttribute("aria-pressed", button.value === language);
+  for (const button of languageButtons)
+    button.setAttribute("aria-pressed", button.value === language);
 }
 
 for (const button of languageButtons) {

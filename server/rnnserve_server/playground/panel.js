@@ -46,7 +46,9 @@ export class Panel {
     const notice = this.#obstacle() ?? this.#input.objection() ?? this.#failureNotice();
     const result = notice ? null : this.#result;
     this.element.dataset.state = notice?.state ?? (this.#asking ? "working" : "done");
-    this.#part(".result").replaceChildren(...(result ? this.#subject.draw(result).filter(Boolean) : []));
+    this.#part(".result").replaceChildren(
+      ...(result ? this.#subject.draw(result).filter(Boolean) : []),
+    );
     this.#part(".status").replaceChildren(
       result
         ? forScreenReaders(this.#subject.sumUp(result))
@@ -70,12 +72,17 @@ export class Panel {
 
   #heedCatalog() {
     const networks = catalog.networks(this.#subject.task);
-    const known = JSON.stringify([catalog.failure?.state, networks.map((m) => [m.name, m.version, m.obstacle])]);
+    const known = JSON.stringify([
+      catalog.failure?.state,
+      networks.map((m) => [m.name, m.version, m.obstacle]),
+    ]);
     if (known === this.#known && !this.#failure?.passing) return;
     this.#known = known;
 
     const select = this.#part("select");
-    const options = networks.map(({ name }) => new Option(name, name, false, name === select.value));
+    const options = networks.map(
+      ({ name }) => new Option(name, name, false, name === select.value),
+    );
     select.replaceChildren(...options);
     this.#part(".model").hidden = networks.length < 2;
     this.#ask();
@@ -112,7 +119,11 @@ export class Panel {
     if (catalog.failure) return noticeOf(catalog.failure);
     if (!catalog.models) return { state: "working", text: say("state.working") };
     if (!this.#model) {
-      return { state: "absent", text: say("state.absent"), detail: say("state.absentRemedy", this.#subject) };
+      return {
+        state: "absent",
+        text: say("state.absent"),
+        detail: say("state.absentRemedy", this.#subject),
+      };
     }
     const { obstacle } = this.#model;
     return obstacle ? { state: "not-ready", text: say("state.notReady"), detail: obstacle } : null;

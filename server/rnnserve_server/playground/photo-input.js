@@ -37,9 +37,10 @@ export class PhotoInput {
       chooser.value = ""; // Or else choosing that file again would do nothing.
     });
 
-    document.addEventListener("paste", ({ clipboardData, target }) => {
+    document.addEventListener("paste", ({ clipboardData }) => {
       // Office programs copy a picture of the text along with the text.
-      const meantAsText = target.matches("textarea, [type=password]") && clipboardData.getData("text");
+      const meantAsText =
+        document.activeElement.matches("textarea") && clipboardData.getData("text");
       if (!meantAsText) take(clipboardData.files[0]);
     });
     // The whole page takes a drop, since a near miss would make the browser leave for the photo.

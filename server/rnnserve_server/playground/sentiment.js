@@ -15,7 +15,9 @@ const MAX_POINTS = 80;
 /** Cuts a text after every `stride` characters. A blank beginning has no verdict, so is left out. */
 function beginnings(text) {
   const characters = [...new Intl.Segmenter().segment(text)].map(({ segment }) => segment);
-  const stride = Math.ceil(characters.length / Math.min(MAX_POINTS, catalog.limits.maxRequestTexts));
+  const stride = Math.ceil(
+    characters.length / Math.min(MAX_POINTS, catalog.limits.maxRequestTexts),
+  );
   const points = [];
   for (let end = characters.length; end > 0; end -= stride) {
     points.unshift({ text: characters.slice(0, end).join(""), last: characters[end - 1] });
@@ -41,7 +43,10 @@ function drawCurve(shares) {
     "svg",
     { viewBox: `0 0 ${shares.length} 100`, preserveAspectRatio: "none", "aria-hidden": "true" },
     sides,
-    svg("path", { class: "rule", d: [0, 50, 100].map((y) => `M0,${y} H${shares.length}`).join(" ") }),
+    svg("path", {
+      class: "rule",
+      d: [0, 50, 100].map((y) => `M0,${y} H${shares.length}`).join(" "),
+    }),
     svg("path", { class: "area", fill: "url(#sides)", d: area }),
     svg("polyline", { class: "line", stroke: "url(#sides)", points: places.join(" ") }),
   );
@@ -56,8 +61,17 @@ function drawChart({ points, stride, verdict }) {
   });
   const items = points.map(({ last }, index) => {
     const share = shares[index];
-    const attributes = { class: share < 0.5 ? "below" : "above", title: percent(share), "--share": share };
-    return html("li", attributes, stride === 1 && visible(last), forScreenReaders(` ${percent(share)}`));
+    const attributes = {
+      class: share < 0.5 ? "below" : "above",
+      title: percent(share),
+      "--share": share,
+    };
+    return html(
+      "li",
+      attributes,
+      stride === 1 && visible(last),
+      forScreenReaders(` ${percent(share)}`),
+    );
   });
   const curve = html(
     "div",
@@ -85,7 +99,11 @@ export const sentiment = {
   name: "sentiment",
   task: "sentiment",
   Input: TextInput,
-  examples: ["本来以为会很难吃，没想到味道特别好", "包装很漂亮，可惜用了两天就坏了", "房间虽小，却一点也不吵"],
+  examples: [
+    "本来以为会很难吃，没想到味道特别好",
+    "包装很漂亮，可惜用了两天就坏了",
+    "房间虽小，却一点也不吵",
+  ],
 
   async ask(text, model, signal) {
     const { stride, points } = beginnings(text);

@@ -47,9 +47,9 @@ export function python(setup, body) {
 /** A command that posts `request`, or with none, its standard input. */
 export function curl(method, request) {
   return [
-    `curl ${shellWord(urlOf(method))}`,
-    "-H 'Content-Type: application/json'",
+    "curl -H 'Content-Type: application/json'",
     ...(hasToken() ? ['-H "Authorization: Bearer $RNNSERVE_TOKEN"'] : []),
     `-d ${request ? shellWord(literal(request)) : "@-"}`,
+    shellWord(urlOf(method)),
   ].join(" \\\n  ");
 }

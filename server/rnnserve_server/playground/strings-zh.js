@@ -33,7 +33,8 @@ export default {
   "words.title": "分词",
   "words.lead": "网络为每个字给出四个概率，再由最优的合法标签序列切出词语。",
   "words.input": "要切分的中文",
-  "words.note": "这些概率是网络自己的判断，尚未应用保持数字、链接和表情完整的规则。内置分词模型比 jieba 更偏好短词，所以切法不同未必是切错了。",
+  "words.note":
+    "这些概率是网络自己的判断，尚未应用保持数字、链接和表情完整的规则。内置分词模型比 jieba 更偏好短词，所以切法不同未必是切错了。",
   "words.same": "两者切法相同。",
   "words.differ": "标出的词切法不同。",
   "words.noJieba": "此服务器没有加载 jieba。",
@@ -46,7 +47,8 @@ export default {
   "sentiment.title": "情感",
   "sentiment.lead": "接着往下写，看网络怎样改变主意。",
   "sentiment.input": "一条中文评论",
-  "sentiment.note": "每个点是假设文本到此为止时的判断。内置模型只懂中文，没有中性标签，也听不出反话。",
+  "sentiment.note":
+    "每个点是假设文本到此为止时的判断。内置模型只懂中文，没有中性标签，也听不出反话。",
   "sentiment.positive": "正面",
   "sentiment.negative": "负面",
   "sentiment.figure": "读到每个字时，“{label}”的概率",
@@ -55,14 +57,16 @@ export default {
   "translation.title": "翻译",
   "translation.lead": "中英互译，并显示解码器每一步在看哪里。",
   "translation.input": "要翻译的文字",
-  "translation.note": "每行是一个译文词元，每列是一个原文词元，每行的注意力之和为 100。内置模型适合简短的日常句子。",
+  "translation.note":
+    "每行是一个译文词元，每列是一个原文词元，每行的注意力之和为 100。内置模型适合简短的日常句子。",
   "translation.figure": "注意力（%）",
   "translation.undrawn": "有 {count} 句未画出。本页最多画 {maps} 句，每句不超过 {tokens} 个词元。",
 
   "answer.title": "应用题",
   "answer.lead": "网络列出算式，服务器精确求值。",
   "answer.input": "一道中文算术应用题",
-  "answer.note": "置信度是搜索到的、得数相同的所有算式的概率之和。内置模型可能很有把握却答错，请核对算式。",
+  "answer.note":
+    "置信度是搜索到的、得数相同的所有算式的概率之和。内置模型可能很有把握却答错，请核对算式。",
   "answer.none": "没有答案",
   "answer.noneWhy": "模型没有找到可信的答案。",
   "answer.confidence": "置信度",
@@ -70,6 +74,7 @@ export default {
   "caption.title": "看图说话",
   "caption.lead": "照片先变成一个向量，再由解码器分别用中英文描述。",
   "caption.input": "拖入、粘贴或选择一张照片",
-  "caption.note": "内置模型熟悉的是人和狗，多为户外场景，而且几乎在任何图片里都会看到人或狗。两句描述各自根据照片生成，内容可能不一致。",
+  "caption.note":
+    "内置模型熟悉的是人和狗，多为户外场景，而且几乎在任何图片里都会看到人或狗。两句描述各自根据照片生成，内容可能不一致。",
   "caption.empty": "描述会显示在这里。",
 };

@@ -25,11 +25,26 @@ function drawWeight(weight) {
 
 function drawMap({ sourceTokens, targetTokens, weights }) {
   const width = sourceTokens.length;
-  const head = html("tr", {}, html("td"), sourceTokens.map((token) => drawToken(token, "col")));
-  const rows = targetTokens.map((token, row) =>
-    html("tr", {}, drawToken(token, "row"), weights.slice(row * width, (row + 1) * width).map(drawWeight)),
+  const head = html(
+    "tr",
+    {},
+    html("td"),
+    sourceTokens.map((token) => drawToken(token, "col")),
   );
-  const table = html("table", { class: "attention", lang: "zh-Hans" }, html("thead", {}, head), html("tbody", {}, rows));
+  const rows = targetTokens.map((token, row) =>
+    html(
+      "tr",
+      {},
+      drawToken(token, "row"),
+      weights.slice(row * width, (row + 1) * width).map(drawWeight),
+    ),
+  );
+  const table = html(
+    "table",
+    { class: "attention", lang: "zh-Hans" },
+    html("thead", {}, head),
+    html("tbody", {}, rows),
+  );
   return scroller(say("translation.figure"), table);
 }
 
@@ -41,7 +56,11 @@ export const translation = {
   name: "translation",
   task: "translator",
   Input: TextInput,
-  examples: ["她每天早上在公园里跑步。", "如果明天下雨，我就待在家里。", "My sister bought 3 books yesterday."],
+  examples: [
+    "她每天早上在公园里跑步。",
+    "如果明天下雨，我就待在家里。",
+    "My sister bought 3 books yesterday.",
+  ],
 
   async ask(text, model, signal) {
     return (await values(METHOD, request(text, model), signal))[0];
@@ -49,7 +68,11 @@ export const translation = {
 
   draw({ text, language, truncated, alignment = [] }) {
     const maps = alignment.filter(fits).slice(0, MAX_MAPS).map(drawMap);
-    const undrawn = { count: alignment.length - maps.length, maps: MAX_MAPS, tokens: MAX_MAP_TOKENS };
+    const undrawn = {
+      count: alignment.length - maps.length,
+      maps: MAX_MAPS,
+      tokens: MAX_MAP_TOKENS,
+    };
     return [
       html("p", { class: "headline written", lang: languageTag(language) }, text),
       truncated && html("p", { class: "remark" }, say("truncated")),

@@ -11,7 +11,11 @@ import { TextInput } from "./text-input.js";
 const METHOD = "SegmenterService/Segment";
 const TAGS = { begin: "B", middle: "M", end: "E", single: "S" };
 
-const request = (text, model) => ({ texts: [text], ...naming(model), options: { probabilities: true } });
+const request = (text, model) => ({
+  texts: [text],
+  ...naming(model),
+  options: { probabilities: true },
+});
 
 function spans({ ends }) {
   return ends.map((end, index) => `${ends[index - 1] ?? 0}-${end}`);
@@ -23,7 +27,10 @@ function drawCut(name, cut, other) {
   const items = spans(cut).map((span, index) =>
     html("li", {}, html(shared.has(span) ? "span" : "mark", {}, visible(cut.words[index]))),
   );
-  return [html("dt", {}, name), html("dd", {}, html("ol", { class: "cut", lang: "zh-Hans" }, items))];
+  return [
+    html("dt", {}, name),
+    html("dd", {}, html("ol", { class: "cut", lang: "zh-Hans" }, items)),
+  ];
 }
 
 function drawComparison({ name, cut, jieba }) {
@@ -44,7 +51,8 @@ function drawCharacter(character, probabilityOf) {
   const hex = character.codePointAt(0).toString(16).toUpperCase().padStart(4, "0");
   const bars = Object.entries(TAGS).map(([tag, letter]) => {
     const share = probabilityOf(tag);
-    const attributes = { class: `tag ${tag}${share >= 0.5 ? " likely" : ""}`, "--share": share };
+    const stress = share >= 0.5 ? "likely" : share < 0.1 ? "faint" : "";
+    const attributes = { class: `tag ${tag} ${stress}`, "--share": share };
     return html("span", attributes, html("b", {}, letter), ` ${Math.round(100 * share)}`);
   });
   const glyph = shapeless ? html("small", {}, hex) : visible(character);
@@ -74,7 +82,12 @@ export const words = {
   name: "words",
   task: "segmenter",
   Input: TextInput,
-  examples: ["这个门把手坏了，请把手拿开", "清华计算机系的学生在研究生命的起源", "南京市长江大桥", "乒乓球拍卖完了"],
+  examples: [
+    "这个门把手坏了，请把手拿开",
+    "清华计算机系的学生在研究生命的起源",
+    "南京市长江大桥",
+    "乒乓球拍卖完了",
+  ],
 
   async ask(text, model, signal) {
     const [[cut], [jieba]] = await Promise.all([
