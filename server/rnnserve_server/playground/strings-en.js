@@ -41,7 +41,7 @@ export default {
   "words.same": "Both make the same cuts.",
   "words.differ": "The marked words differ.",
   "words.noJieba": "This server has not loaded jieba.",
-  "words.figure": "Each character's tag probabilities, in percent",
+  "words.figure": "Probabilities, in percent",
   "words.begin": "begins a word",
   "words.middle": "middle",
   "words.end": "ends a word",
