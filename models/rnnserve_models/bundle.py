@@ -18,6 +18,8 @@ MANIFEST = "manifest.json"
 GRAPH = "model.onnx"
 WEIGHTS = "weights.bin"
 """ONNX external data, in a bundle whose graphs share their weights."""
+SCALE_SUFFIX = ":scale"
+"""An int8 weight's name with this is that of its scale."""
 VOCABULARY = "vocabulary.npz"
 RUN = "run.json"
 """It marks a checkpoint, which has some of a bundle's files and often lies beside one."""
@@ -104,7 +106,7 @@ class Bundle:
     def parse(self, name: str, parser: Callable[[bytes], Parsed]) -> Parsed:
         try:
             return parser(self.read(name))
-        except (BadZipFile, EOFError, KeyError, ValueError) as error:
+        except (BadZipFile, EOFError, LookupError, ValueError) as error:
             raise _corrupt(self.path, f"{name} is malformed ({error})") from None
 
     def expect_task(self, task: str) -> None:

@@ -34,8 +34,8 @@ class Folding:
 
     def __init__(self, pairs: CodePoints) -> None:
         self.pairs = pairs  # (2, n): each variant above its standard form
-        self._table = np.arange(CODE_POINTS, dtype=np.uint32)
-        self._table[pairs[0]] = pairs[1]
+        self.table = np.arange(CODE_POINTS, dtype=np.uint32)
+        self.table[pairs[0]] = pairs[1]
 
     @classmethod
     def build(cls, variants: Mapping[str, str]) -> Self:
@@ -62,7 +62,7 @@ class Folding:
         return cls.build({old: variants.get(new, new) for old, new in variants.items()})
 
     def fold(self, code_points: CodePoints) -> CodePoints:
-        return self._table.take(code_points)
+        return self.table.take(code_points)
 
     def fold_text(self, text: str) -> str:
         return to_text(self.fold(to_code_points(text)))

@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from rnnserve_models import kernels
+
 Keys = NDArray[np.uint64]
 CharIds = NDArray[np.uint16]
 
@@ -33,13 +35,25 @@ def key_lengths(keys: Keys) -> NDArray[np.intp]:
 
 
 class NgramTable:
-    """A cuckoo hash table: a key is in one of two slots, so a look-up needs no loop.
+    """Takes distinct keys, and a row of one or two values for each."""
+
+    def __init__(self, keys: Keys, values: NDArray[np.int32]) -> None:
+        self.native = kernels.native.NgramTable(keys, values) if kernels.native else None
+        self._look_up = self.native or _CuckooTable(keys, values)
+        self._columns = values.shape[1]
+
+    def __getitem__(self, keys: Keys) -> NDArray[np.int32]:
+        """Return each key's values, or zeros."""
+        return self._look_up(keys.ravel()).reshape(*keys.shape, self._columns)
+
+
+class _CuckooTable:
+    """A key is in one of two slots, so a look-up needs no loop.
 
     A binary search of the keys would miss the cache at every level.
     """
 
     def __init__(self, keys: Keys, values: NDArray[np.int32]) -> None:
-        """Take distinct keys, and a row of values for each."""
         bits = int(len(keys) / _MAX_LOAD + 16).bit_length()
         self._shift = np.uint64(64 - bits)
         random = np.random.default_rng(0)
@@ -52,9 +66,8 @@ class NgramTable:
         self._keys = np.concatenate([np.zeros(1, dtype=np.uint64), keys])
         self._values = np.concatenate([np.zeros((1, values.shape[1]), dtype=np.int32), values])
 
-    def __getitem__(self, keys: Keys) -> NDArray[np.int32]:
-        """Return each key's values, or zeros."""
-        rows = self._rows.take(self._slots(keys, self._multipliers[:, None, None]))
+    def __call__(self, keys: Keys) -> NDArray[np.int32]:
+        rows = self._rows.take(self._slots(keys, self._multipliers[:, None]))
         rows *= self._keys.take(rows) == keys
         values: NDArray[np.int32] = self._values.take(np.maximum(rows[0], rows[1]), axis=0)
         return values

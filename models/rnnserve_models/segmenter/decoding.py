@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from rnnserve_models import kernels
 from rnnserve_models.segmenter.matching import Hints
 from rnnserve_models.segmenter.rules import CUT, JOIN, Gaps
 
@@ -50,6 +51,9 @@ def best_word_ends(scores: Scores, gaps: Gaps, hints: Hints | None = None) -> ND
 
     `gaps` has one entry more than there are characters, and begins and ends with CUT.
     """
+    if kernels.native:
+        columns = () if hints is None else (hints["start"], hints["end"], hints["bonus"])
+        return kernels.native.best_word_ends(scores, gaps, *columns)
     scores = scores + _PENALTIES.take(gaps[:-1] * 3 + gaps[1:], axis=0)
     tags = scores.argmax(axis=1)
     ends: NDArray[np.bool_] = _ENDS_WORD.take(tags)

@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from rnnserve_models import kernels
 from rnnserve_models.arrays import pack_arrays, unpack_arrays
 from rnnserve_models.folding import Folding, to_code_points
 from rnnserve_models.ngrams import LENGTHS, CharIds, Keys, NgramTable, ngram_keys
@@ -59,11 +60,14 @@ class Vocabulary:
         )
 
     def encode(self, sheet: Sheet) -> Features:
+        shape = len(sheet.lengths), sheet.width
+        if table := self._ngrams.native:
+            ids = kernels.native.tagger_features(sheet.folded.reshape(shape), self.char_ids, table)
+            return Features(*ids, sheet.lengths)
         chars = np.full(len(sheet.folded) + REACH, BREAK, dtype=np.uint16)
         self.char_ids.take(sheet.folded, out=chars[:-REACH])
         found = self._ngrams[ngram_keys(chars)]  # (length, start, [bigram, word])
         ngrams = np.stack([found[0, :, 0], *found[:, :, 1]], axis=1)
-        shape = len(sheet.lengths), sheet.width
         own_chars = chars[:-REACH].astype(np.int32)
         return Features(own_chars.reshape(shape), ngrams.reshape(*shape, -1), sheet.lengths)
 

@@ -1,7 +1,6 @@
 """The segmenter: text to features, features to tag scores, and scores to words."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 from operator import attrgetter
 from pathlib import Path
@@ -10,9 +9,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from rnnserve_models.bundle import BUNDLED, GRAPH, OPEN_SUFFIX, VOCABULARY, Bundle
+from rnnserve_models.bundle import BUNDLED, OPEN_SUFFIX, VOCABULARY, Bundle
 from rnnserve_models.folding import to_code_points
-from rnnserve_models.runtime import Session, open_session
 from rnnserve_models.segmenter import jieba_engine
 from rnnserve_models.segmenter.decoding import TAGS, Scores, best_word_ends, probabilities
 from rnnserve_models.segmenter.dictionary import Dictionary
@@ -21,6 +19,7 @@ from rnnserve_models.segmenter.engine import Engine
 from rnnserve_models.segmenter.fingerprint import digest
 from rnnserve_models.segmenter.job import WINDOW_CHARS, Details, Options, SegmentJob
 from rnnserve_models.segmenter.matching import Span
+from rnnserve_models.segmenter.runners import Tag, open_tagger
 from rnnserve_models.segmenter.search import extra_tokens, other_readings
 from rnnserve_models.segmenter.sheet import Sheet
 from rnnserve_models.segmenter.tags.encoding import TAGS_GRAPH
@@ -36,12 +35,12 @@ class _Reading(NamedTuple):
 
 
 class TaggingEngine(Engine):
-    """Cuts by a tagger's scores: torch's during training, and ONNX Runtime's after it."""
+    """Cuts by a tagger's scores: torch's during training, and a bundle's after it."""
 
     def __init__(
         self,
         vocabulary: Vocabulary,
-        tag: Callable[[Features], Scores],
+        tag: Tag,
         version: str = "",
         digest: str = "",
         parts_of_speech: PartsOfSpeech | None = None,
@@ -57,7 +56,7 @@ class TaggingEngine(Engine):
         features = self._vocabulary.encode(sheet)
         reading = _Reading(sheet, features, self._tag(features))
         runs = list(_runs(jobs))
-        ends = list(sheet.row_ends(_decode(sheet, reading.scores.reshape(-1, len(TAGS)), runs)))
+        ends = sheet.row_ends(_decode(sheet, reading.scores.reshape(-1, len(TAGS)), runs))
         for rows, options in runs:
             if options.wishes.only_words:
                 for row in rows:
@@ -130,12 +129,11 @@ class Segmenter(TaggingEngine):
 
     def __init__(self, bundle: Bundle) -> None:
         bundle.expect_task(self.TASK)
-        session = open_session(bundle.read(GRAPH), str(bundle.path / GRAPH))
         vocabulary = bundle.parse(VOCABULARY, Vocabulary.from_bytes)
         version, files = bundle.manifest.version, bundle.manifest.files
         super().__init__(
             vocabulary,
-            partial(_run_graph, session),
+            open_tagger(bundle, vocabulary),
             version,
             digest(sorted(files.values())),
             PartsOfSpeech(bundle, vocabulary) if TAGS_GRAPH in files else None,
@@ -153,11 +151,6 @@ class Segmenter(TaggingEngine):
     def count_unknown(self, text: str) -> int:
         ids = self._vocabulary.char_ids.take(self.folding.fold(to_code_points(text)))
         return int((ids == UNKNOWN).sum())
-
-
-def _run_graph(session: Session, features: Features) -> Scores:
-    scores: Scores = session.run(None, features._asdict())[0]
-    return scores
 
 
 def load_engine(model: str | None) -> Engine:

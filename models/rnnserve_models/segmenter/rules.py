@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 import numpy as np
 import regex
@@ -24,6 +25,7 @@ _VERDICTS = np.array(
 
 # Most of a text is Han characters and stops. This finds the rest fast, for the slower patterns.
 _FOREIGN_RUN = re.compile(rf"[^\u4e00-\u9fff\s{_STOPS}][^\u4e00-\u9fff\s。、]*")
+_SHORT_RUN_CHARS = 16  # Dashes, quotes and small numbers recur, so their verdicts are kept.
 
 ALPHANUMERIC = r"[[\p{L}\p{Nd}\u3380-\u33df]--[\p{Han}\p{Extended_Pictographic}]]"  # with ㎏ and ㎡
 _URL_CHAR = r"[!#-'*-;=?-Z_a-z|~]"
@@ -53,39 +55,48 @@ class Rules:
     """Keeps numbers, alphabetic words, links and grapheme clusters whole, and whitespace apart."""
 
     def __init__(self) -> None:
-        self._kinds = np.zeros(CODE_POINTS, dtype=np.uint8)
+        self.kinds = np.zeros(CODE_POINTS, dtype=np.uint8)
         for kind, chars in (_SPACE, SPACES), (_STOP, _STOPS), (_WIDE_STOP, _WIDE_STOPS):
-            self._kinds[to_code_points(chars)] = kind
+            self.kinds[to_code_points(chars)] = kind
 
     def judge(self, original: CodePoints, folded: CodePoints) -> Gaps:
         """Return the verdict on each gap of a text that begins and ends with a line break."""
-        kinds = self._kinds.take(folded)
+        kinds = self.kinds.take(folded)
         gaps = np.empty(len(folded), dtype=np.uint8)
         gaps[0] = CUT
         _VERDICTS.take(kinds[:-1] * 4 + kinds[1:], out=gaps[1:])
 
         # Chinese punctuation ends a half-width link or number, though it folds to , or ?.
-        ends_token = (self._kinds.take(original[1:]) == _WIDE_STOP) & (original[:-1] < 0x80)
+        ends_token = (self.kinds.take(original[1:]) == _WIDE_STOP) & (original[:-1] < 0x80)
         visible = folded.copy()
         visible[1:][ends_token] = ord("。")
         text = to_text(visible)
-        for run in _FOREIGN_RUN.finditer(text):
-            start, end = run.span()
-            is_ascii = run[0].isascii()
-            if is_ascii and run[0].isalnum():  # Most runs are, and they need no pattern.
-                gaps[start + 1 : end] = JOIN
-                continue
-            _keep_whole(gaps, _TOKEN.finditer(text, start, end))
-            if not is_ascii:
-                # A cluster may begin or end with the character next to the run.
-                _keep_whole(gaps, _GRAPHEME.finditer(text, start - 1, end + 1))
+        spans = (run.span() for run in _FOREIGN_RUN.finditer(text))
+        judge_runs(gaps, ((start, text[start - 1 : end + 1]) for start, end in spans))
         return gaps
 
 
-def _keep_whole(gaps: Gaps, matches: Iterable[regex.Match[str]]) -> None:
+def judge_runs(gaps: Gaps, runs: Iterable[tuple[int, str]]) -> None:
+    """Each run of foreign characters comes with its start, and with a character on either side."""
+    verdicts = gaps.data
+    for start, run in runs:
+        for offset, found in (_short_run if len(run) <= _SHORT_RUN_CHARS else _run)(run):
+            verdicts[start + offset : start + offset + len(found)] = found
+
+
+def _run(run: str) -> list[tuple[int, bytes]]:
+    """Return the patterns' verdicts, each after its distance from the start of the run."""
+    matches = list(_TOKEN.finditer(run, 1, len(run) - 1))
+    if not run[1:-1].isascii():
+        matches += _GRAPHEME.finditer(run)  # A cluster may take in the character next to the run.
+    verdicts = []
     for match in matches:
-        start, end = match.span()
-        if end - start > 1:
-            gaps[start + 1 : end] = JOIN
+        inside = bytes([JOIN]) * (match.end() - match.start() - 1)
         if match.lastgroup == "alone":
-            gaps[start] = gaps[end] = CUT
+            verdicts.append((match.start() - 1, bytes([CUT, *inside, CUT])))
+        elif inside:
+            verdicts.append((match.start(), inside))
+    return verdicts
+
+
+_short_run = lru_cache(maxsize=4096)(_run)

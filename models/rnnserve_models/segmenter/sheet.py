@@ -1,30 +1,28 @@
 """A batch of texts laid out as one array, so that each stage handles them all in one call."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rnnserve_models.folding import Folding, to_code_points, to_text
+from rnnserve_models import kernels
+from rnnserve_models.folding import CodePoints, Folding, to_code_points, to_text
 from rnnserve_models.segmenter.decoding import Scores, chance_of_end
 from rnnserve_models.segmenter.matching import Hints, Matcher, Span
-from rnnserve_models.segmenter.rules import CUT, JOIN, Rules
+from rnnserve_models.segmenter.rules import CUT, JOIN, Gaps, Rules, judge_runs
+
+_Layout = tuple[NDArray[np.int32], CodePoints, Gaps]
 
 
 class Sheet:
     """Rows of equal width, end to end. Line breaks pad them, and keep each from its neighbours."""
 
     def __init__(self, texts: Sequence[str], folding: Folding, rules: Rules) -> None:
-        self.lengths = np.array([len(text) for text in texts], dtype=np.int32)
-        self.width = int(self.lengths.max()) + 1
-        rows = "".join([text.ljust(self.width, "\n") for text in texts])
-        original = to_code_points(f"\n{rows}\n")
-        folded = folding.fold(original)
-        self.folded = folded[1:-1]
-        self.gaps = rules.judge(original, folded)[1:]
-        row_starts = np.arange(0, len(self.gaps), self.width)
-        self.gaps[row_starts] = self.gaps[row_starts[:-1] + self.lengths] = CUT
+        lay_out = _lay_out_natively if kernels.native else _lay_out
+        self.lengths, self.folded, self.gaps = lay_out(texts, folding, rules)
+        self.width = len(self.folded) // len(texts)
         self.rule_gaps = self.gaps
         """As they were before any word was forced."""
 
@@ -79,15 +77,14 @@ class Sheet:
                 ends_word[[gap - 1 for gap in chosen]] = True
             self.gaps[start + 1 : end][ends_word[start : end - 1]] = CUT
 
-    def row_ends(self, ends_word: NDArray[np.bool_]) -> Iterator[list[int]]:
-        """Yield where the words of each row end."""
-        in_text = np.arange(self.width) < self.lengths[:, None]
-        marks = ends_word.reshape(-1, self.width) & in_text
+    def row_ends(self, ends_word: NDArray[np.bool_]) -> list[list[int]]:
+        """Return where the words of each row end."""
+        marks = ends_word.reshape(-1, self.width)
+        if kernels.native:
+            return kernels.native.row_ends(marks, self.lengths)
+        marks = marks & (np.arange(self.width) < self.lengths[:, None])
         ends = (np.flatnonzero(marks) % self.width + 1).tolist()
-        first = 0
-        for last in marks.sum(axis=1).cumsum().tolist():
-            yield ends[first:last]
-            first = last
+        return [ends[slice(*span)] for span in pairwise([0, *marks.sum(axis=1).cumsum().tolist()])]
 
     def text(self, rows: range) -> str:
         """Return these rows, folded and padded."""
@@ -98,3 +95,21 @@ class Sheet:
 
     def row_of(self, array: NDArray[Any], row: int) -> NDArray[Any]:
         return array[row * self.width : (row + 1) * self.width]
+
+
+def _lay_out(texts: Sequence[str], folding: Folding, rules: Rules) -> _Layout:
+    lengths = np.array([len(text) for text in texts], dtype=np.int32)
+    width = int(lengths.max()) + 1
+    rows = "".join([text.ljust(width, "\n") for text in texts])
+    original = to_code_points(f"\n{rows}\n")
+    folded = folding.fold(original)
+    gaps = rules.judge(original, folded)[1:]
+    row_starts = np.arange(0, len(gaps), width)
+    gaps[row_starts] = gaps[row_starts[:-1] + lengths] = CUT
+    return lengths, folded[1:-1], gaps
+
+
+def _lay_out_natively(texts: Sequence[str], folding: Folding, rules: Rules) -> _Layout:
+    lengths, folded, gaps, runs = kernels.native.lay_out(texts, folding.table, rules.kinds)
+    judge_runs(gaps, runs)
+    return lengths, folded, gaps

@@ -10,11 +10,11 @@ from rnnserve import Embedding, InvalidInputError, Sentiment
 from rnnserve._calls import check_collection, check_text
 from rnnserve._classifying import check_confidence
 from rnnserve_models.batching import blocks, run_all
-from rnnserve_models.bundle import GRAPH, VOCABULARY, Bundle
+from rnnserve_models.bundle import VOCABULARY, Bundle
 from rnnserve_models.folding import to_code_points
-from rnnserve_models.runtime import open_session
 from rnnserve_models.sentiment.encoding import UNKNOWN, Vocabulary
 from rnnserve_models.sentiment.job import WINDOW_CHARS, Outputs, ReadJob
+from rnnserve_models.sentiment.runners import open_reader
 
 UNCERTAIN = "uncertain"
 
@@ -29,11 +29,10 @@ class Classifier:
         self.version = bundle.manifest.version
         self._vocabulary = bundle.parse(VOCABULARY, Vocabulary.from_bytes)
         self.labels = self._vocabulary.labels
-        self._session = open_session(bundle.read(GRAPH), str(bundle.path / GRAPH))
-        directions, size = self._session.get_inputs()[-1].shape[1:]
-        self.vector_size: int = self._session.get_outputs()[2].shape[1]
-        self._bidirectional = directions == 2
-        self._blank_state = np.zeros((directions, size), dtype=np.float32)
+        self._reader = open_reader(bundle)
+        self.vector_size = self._reader.vector_size
+        self._blank_state = np.zeros(self._reader.state_shape, dtype=np.float32)
+        self._bidirectional = len(self._blank_state) == 2
 
     @classmethod
     def load(cls, model: str | Path = TASK) -> Self:
@@ -76,12 +75,10 @@ class Classifier:
         return job
 
     def step(self, jobs: Sequence[ReadJob]) -> None:
-        inputs = self._vocabulary.encode([job.window() for job in jobs])._asdict()
-        inputs["lengths"] = np.array([job.lengths() for job in jobs], dtype=np.int32)
-        inputs["state"] = np.array(
-            [job.outputs.state if job.outputs else self._blank_state for job in jobs]
-        )
-        whole, running, vectors, states = self._session.run(None, inputs)
+        features = self._vocabulary.encode([job.window() for job in jobs])
+        lengths = np.array([job.lengths() for job in jobs], dtype=np.int32)
+        states = np.array([job.outputs.state if job.outputs else self._blank_state for job in jobs])
+        whole, running, vectors, states = self._reader.run(features, lengths, states)
         rows = map(Outputs, whole.tolist(), running.tolist(), vectors, states)
         for job, outputs in zip(jobs, rows, strict=True):
             job.advance(outputs)

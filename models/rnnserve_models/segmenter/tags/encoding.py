@@ -67,10 +67,10 @@ class TagVocabulary:
 
     def ids(self, facts: Keys) -> Ids:
         """(slots, words) -> (words, slots)."""
-        return self._table[facts][:, :, 0].T
+        return self.table[facts][:, :, 0].T
 
     @cached_property
-    def _table(self) -> NgramTable:
+    def table(self) -> NgramTable:
         return NgramTable(self.facts, np.arange(1, len(self.facts) + 1, dtype=np.int32)[:, None])
 
 

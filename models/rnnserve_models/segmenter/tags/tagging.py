@@ -1,11 +1,13 @@
 """Gives words their parts of speech, and joins a surname to its given name."""
 
-from collections.abc import Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, partial
 from itertools import compress, islice, pairwise
 
 from rnnserve._results import slice_words
+from rnnserve_models import kernels
 from rnnserve_models.bundle import Bundle
+from rnnserve_models.kernels.weights import kernel_weights
 from rnnserve_models.runtime import Session, open_session
 from rnnserve_models.segmenter.encoding import Features, Vocabulary
 from rnnserve_models.segmenter.rules import CUT, Gaps
@@ -34,19 +36,36 @@ class PartsOfSpeech:
         self._own = bundle.parse(TAGS_VOCABULARY, TagVocabulary.from_bytes)
         self._graph, self._origin = bundle.read(TAGS_GRAPH), str(bundle.path / TAGS_GRAPH)
 
-    @cached_property
-    def _session(self) -> Session:
-        """Opened at the first call, so that it takes no memory where nobody asks."""
-        return open_session(self._graph, self._origin)
-
     def tag(self, features: Features, ends: Sequence[Sequence[int]]) -> list[list[str]]:
         """Return a tag for each word of each row."""
+        names = self._own.tags
+        return [[names[number] for number in row] for row in self._likeliest(features, ends)]
+
+    @cached_property
+    def _likeliest(self) -> Callable[[Features, Sequence[Sequence[int]]], list[list[int]]]:
+        """Opened at the first call, so that it takes no memory where nobody asks."""
+        weights, fact_ids = kernel_weights(self._graph), self._own.table.native
+        if not (weights and fact_ids):
+            return partial(self._run_graph, open_session(self._graph, self._origin))
+        tagger = kernels.native.WordTagger(
+            fact_ids,
+            self._vocabulary.class_attributes,
+            len(self._vocabulary.bigrams),
+            weights["facts.weight"],
+            weights.recurrent(),
+            weights.linear("recurrent.output"),
+            weights.linear("own"),
+        )
+        return lambda features, ends: tagger(features.chars, features.ngrams, ends)
+
+    def _run_graph(
+        self, session: Session, features: Features, ends: Sequence[Sequence[int]]
+    ) -> list[list[int]]:
         counts = list(map(len, ends))
         words = in_rows(self._own.ids(word_facts(self._vocabulary, features, ends)), counts)
-        [scores] = self._session.run(None, words._asdict())
-        best = scores.argmax(axis=2)[is_word(words.lengths)].tolist()
-        tags = map(self._own.tags.__getitem__, best)
-        return [list(islice(tags, count)) for count in counts]
+        [scores] = session.run(None, words._asdict())
+        best = iter(scores.argmax(axis=2)[is_word(words.lengths)].tolist())
+        return [list(islice(best, count)) for count in counts]
 
     def overrule(
         self, folded: str, ends: list[int], tags: list[str], known: Sequence[Mapping[str, str]]

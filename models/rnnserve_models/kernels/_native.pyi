@@ -1,0 +1,68 @@
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+_Floats: TypeAlias = NDArray[np.float32]
+_Ids: TypeAlias = NDArray[np.int32]
+_Bytes: TypeAlias = NDArray[np.uint8]
+_CodePoints: TypeAlias = NDArray[np.uint32]
+
+LANES: int
+
+class Linear:
+    def __init__(self, weights: _Floats, bias: _Floats, /) -> None: ...
+
+class Lstm:
+    def __init__(self, from_input: Linear, from_state: Linear, /) -> None: ...
+
+class Recurrent:
+    def __init__(self, cells: Sequence[Lstm], /) -> None: ...
+
+class NgramTable:
+    def __init__(self, keys: NDArray[np.uint64], values: _Ids, /) -> None: ...
+    def __call__(self, keys: NDArray[np.uint64], /) -> _Ids: ...
+
+class Tagger:
+    def __init__(
+        self,
+        chars: _Floats,
+        ngrams: _Floats,
+        context: Sequence[Linear],
+        recurrent: Recurrent,
+        output: Linear,
+        /,
+    ) -> None: ...
+    def __call__(self, chars: _Ids, ngrams: _Ids, lengths: _Ids, /) -> _Floats: ...
+
+class WordTagger:
+    def __init__(
+        self,
+        fact_ids: NgramTable,
+        class_attributes: _Ids,
+        bigrams: int,
+        facts: _Floats,
+        recurrent: Recurrent,
+        output: Linear,
+        own: Linear,
+        /,
+    ) -> None: ...
+    def __call__(
+        self, chars: _Ids, ngrams: _Ids, ends: Sequence[Sequence[int]], /
+    ) -> list[list[int]]: ...
+
+class Reader:
+    def __init__(self, chars: _Floats, evidence: Linear, recurrent: Recurrent, /) -> None: ...
+    def __call__(
+        self, chars: _Ids, evidence: NDArray[np.int8], lengths: _Ids, state: _Floats, /
+    ) -> _Floats: ...
+
+def lay_out(
+    texts: Sequence[str], folding: _CodePoints, kinds: _Bytes, /
+) -> tuple[_Ids, _CodePoints, _Bytes, list[tuple[int, str]]]: ...
+def row_ends(ends_word: NDArray[np.bool_], lengths: _Ids, /) -> list[list[int]]: ...
+def tagger_features(
+    folded: _CodePoints, char_ids: NDArray[np.uint16], table: NgramTable, /
+) -> tuple[_Ids, _Ids]: ...
+def best_word_ends(scores: _Floats, gaps: _Bytes, /, *hints: object) -> NDArray[np.bool_]: ...

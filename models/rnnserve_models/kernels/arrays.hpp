@@ -1,0 +1,57 @@
+// NumPy arrays, checked on the way in: a bundle's files come from users.
+#pragma once
+
+#include <pybind11/numpy.h>
+
+#include <initializer_list>
+#include <optional>
+#include <stdexcept>
+
+namespace py = pybind11;
+
+template <class T>
+using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
+
+constexpr py::ssize_t ANY = -1;
+
+template <class T>
+const Array<T>& shaped(const Array<T>& array, std::initializer_list<py::ssize_t> shape) {
+  bool fits = array.ndim() == py::ssize_t(shape.size());
+  for (size_t axis = 0; fits && axis < shape.size(); ++axis) {
+    const py::ssize_t size = shape.begin()[axis];
+    fits = size == ANY || size == array.shape(axis);
+  }
+  if (!fits) throw std::invalid_argument("an array has the wrong shape");
+  return array;
+}
+
+inline size_t below(py::ssize_t index, py::ssize_t count) {
+  if (size_t(index) >= size_t(count)) throw std::out_of_range("an index is out of range");
+  return index;
+}
+
+// A matrix whose rows are looked up by id.
+template <class T>
+class Table {
+ public:
+  explicit Table(const Array<T>& array)
+      : rows(shaped(array, {ANY, ANY}).shape(0)), columns(array.shape(1)), array_(array) {}
+  const T* operator[](py::ssize_t row) const { return array_.data() + below(row, rows) * columns; }
+
+  const py::ssize_t rows;
+  const int columns;
+
+ private:
+  const Array<T> array_;
+};
+
+// Lets other threads run during long work. After short work, the wait to get back would cost more.
+class Unlocked {
+ public:
+  explicit Unlocked(py::ssize_t steps) {
+    if (steps >= 512) release_.emplace();
+  }
+
+ private:
+  std::optional<py::gil_scoped_release> release_;
+};

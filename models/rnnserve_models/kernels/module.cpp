@@ -1,0 +1,46 @@
+// What Python sees of the kernels. _native.pyi has the same, with types.
+#include <pybind11/stl.h>
+
+#include "reader.hpp"
+#include "tagger.hpp"
+#include "viterbi.hpp"
+#include "word_tagger.hpp"
+
+PYBIND11_MODULE(_native, module) {
+  using Weights = const Array<float>&;
+  using Ids = const Array<int32_t>&;
+  using Keys = const Array<uint64_t>&;
+
+  module.attr("LANES") = LANES;
+  py::class_<Linear>(module, "Linear").def(py::init<Weights, Weights>());
+  py::class_<Lstm>(module, "Lstm").def(py::init<const Linear&, const Linear&>());
+  py::class_<Recurrent>(module, "Recurrent").def(py::init<const std::vector<Lstm>&>());
+  py::class_<NgramTable>(module, "NgramTable")
+      .def(py::init<Keys, Ids>())
+      .def("__call__", &NgramTable::operator());
+
+  module.def("lay_out", lay_out);
+  module.def("row_ends", row_ends);
+  module.def("tagger_features", tagger_features);
+  py::class_<Tagger>(module, "Tagger")
+      .def(py::init<Weights, Weights, const std::vector<Linear>&, const Recurrent&, const Linear&>())
+      .def("__call__", &Tagger::operator());
+  py::class_<WordTagger>(module, "WordTagger")
+      .def(py::init<const NgramTable&, Ids, int, Weights, const Recurrent&, const Linear&,
+                    const Linear&>())
+      .def("__call__", &WordTagger::operator());
+  py::class_<Reader>(module, "Reader")
+      .def(py::init<Weights, const Linear&, const Recurrent&>())
+      .def("__call__", &Reader::operator());
+
+  module.def("best_word_ends", [](Weights scores, const Array<uint8_t>& gaps) {
+    return best_word_ends(scores, gaps, {});
+  });
+  module.def("best_word_ends", [](Weights scores, const Array<uint8_t>& gaps,
+                                  const Array<py::ssize_t>& starts, const Array<py::ssize_t>& ends,
+                                  Weights bonuses) {
+    std::vector<Hint> hints(bonuses.size());
+    for (size_t n = 0; n < hints.size(); ++n) hints[n] = {starts.at(n), ends.at(n), bonuses.at(n)};
+    return best_word_ends(scores, gaps, std::move(hints));
+  });
+}

@@ -1,0 +1,110 @@
+// The segmenter's features and network: segmenter/encoding.py and segmenter/network.py.
+#pragma once
+
+#include <utility>
+
+#include "lstm.hpp"
+#include "ngrams.hpp"
+
+constexpr int TAGS = 4;
+constexpr int SLOTS = 4;  // the bigram, and the words of 2, 3 and 4 characters
+constexpr int REACH = 3;
+constexpr int BREAK = 1;
+
+// folded: (batch, time) -> chars: (batch, time), ngrams: (batch, time, SLOTS)
+inline std::pair<Array<int32_t>, Array<int32_t>> tagger_features(
+    const Array<uint32_t>& folded, const Array<uint16_t>& char_ids, const NgramTable& table) {
+  const py::ssize_t batch = shaped(folded, {ANY, ANY}).shape(0), time = folded.shape(1);
+  const py::ssize_t count = batch * time, code_points = char_ids.size();
+  Array<int32_t> chars({batch, time}), ngrams({batch, time, py::ssize_t(SLOTS)});
+  int32_t *ids = chars.mutable_data(), *found = ngrams.mutable_data();
+  for (py::ssize_t at = 0; at < count; ++at) {
+    ids[at] = char_ids.data()[below(folded.data()[at], code_points)];
+  }
+  std::vector<uint64_t> keys(count * REACH);
+  for (py::ssize_t at = 0; at < count; ++at) {
+    uint64_t key = ids[at];
+    for (int more = 1; more <= REACH; ++more) {
+      key = key << 16 | (at + more < count ? ids[at + more] : BREAK);
+      keys[at * REACH + more - 1] = key;
+    }
+  }
+  table.look_up(keys.data(), keys.size(), [&](size_t n, const int32_t* values) {
+    if (n % REACH == 0) *found++ = values[0];
+    *found++ = values[1];
+  });
+  return {chars, ngrams};
+}
+
+class Tagger {
+ public:
+  // `context` has, for each slot, what an n-gram adds to the inputs from its first character on.
+  Tagger(const Array<float>& chars, const Array<float>& ngrams, const std::vector<Linear>& context,
+         const Recurrent& recurrent, const Linear& output)
+      : chars_(shaped(chars, {ANY, recurrent.inputs})),
+        ngrams_(ngrams),
+        context_(context),
+        recurrent_(recurrent),
+        output_(output) {
+    bool fits = context.size() == SLOTS && recurrent.inputs % LANES == 0 &&
+                output.inputs == recurrent.outputs && output.outputs == TAGS;
+    for (const Linear& slot : context) {
+      fits &= slot.inputs == ngrams_.columns && slot.padded == (1 + REACH) * recurrent.inputs;
+    }
+    if (!fits) throw std::invalid_argument("the tagger's layers do not fit each other");
+  }
+
+  // Returns (batch, time, TAGS) scores, which are 0 in the padding.
+  Array<float> operator()(const Array<int32_t>& chars, const Array<int32_t>& ngrams,
+                          const Array<int32_t>& lengths) const {
+    const py::ssize_t batch = lengths.size(), time = shaped(chars, {batch, ANY}).shape(1);
+    shaped(ngrams, {batch, time, SLOTS});
+    Array<float> scores({batch, time, py::ssize_t(TAGS)});
+    float* const out = scores.mutable_data();
+    std::fill_n(out, scores.size(), 0.0f);
+    {
+      const Unlocked unlocked(batch * time);
+      Floats inputs((time + REACH) * recurrent_.inputs), states(time * recurrent_.outputs);
+      vectorized([&] {
+        for (py::ssize_t row = 0, at = 0; row < batch; ++row, at += time) {
+          const int length = below(lengths.data()[row], time + 1);
+          embed(chars.data() + at, ngrams.data() + at * SLOTS, length, inputs.data());
+          recurrent_.read(inputs.data(), length, states.data());
+          score(states.data(), length, out + at * TAGS);
+        }
+      });
+    }
+    return scores;
+  }
+
+ private:
+  // Most places start no word, so the convolution is computed only from those that do.
+  void embed(const int32_t* chars, const int32_t* ngrams, int length, float* inputs) const {
+    const int size = chars_.columns;
+    for (int at = 0; at < length; ++at) {
+      const float* const own = chars_[chars[at]];
+      for (int n = 0; n < size; n += LANES) lanes(inputs + at * size + n) = lanes(own + n);
+      for (int slot = 0; slot < SLOTS; ++slot) __builtin_prefetch(ngrams_[ngrams[at * SLOTS + slot]]);
+    }
+    for (int slot = 0; slot < SLOTS; ++slot) {
+      for (int at = 0; at < length; ++at) {
+        if (const int32_t id = ngrams[at * SLOTS + slot]) {
+          context_[slot].add(ngrams_[id], inputs + at * size);
+        }
+      }
+    }
+  }
+
+  void score(const float* states, int length, float* scores) const {
+    Floats padded(output_.padded);
+    for (int at = 0; at < length; ++at) {
+      output_.apply(states + at * recurrent_.outputs, padded.data());
+      std::copy_n(padded.data(), TAGS, scores + at * TAGS);
+    }
+  }
+
+  const Table<float> chars_, ngrams_;
+  const std::vector<Linear> context_;
+  const Recurrent recurrent_;
+  const Linear output_;
+};
