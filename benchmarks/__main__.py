@@ -5,10 +5,14 @@ from benchmarks.command import command
 REACH = {
     "bulk": "segmenter.bulk:report",
     "unary": "serving.unary:report",
+    "callers": "serving.callers:report",
     "idle": "serving.idle:report",
     "drop-in": "segmenter.drop_in:report",
     "sentiment-speed": "sentiment.speed:report",
-    "startup": "segmenter.startup:report",
+    "translation-speed": "writers.translation_speed:report",
+    "startup": "startup:report",
+    "workers": "serving.workers:report",
+    "latency": "serving.latency:report",
 }
 OTHERS = {
     "accuracy": "segmenter.accuracy:report",

@@ -1,9 +1,8 @@
-"""A unary load generator that costs as little as grpc.aio allows: bytes in, bytes out."""
+"""Unary load of varied requests, which h2load cannot send, for calls that cost far more than it."""
 
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
 
 import grpc
 
@@ -11,22 +10,10 @@ from benchmarks.run import BenchmarkError
 from benchmarks.servers import Server
 from benchmarks.timing import cycle_for
 
-IN_FLIGHT = 64
-
 _DRAIN_SECONDS = 30
 
 Check = Callable[[bytes, bytes], bool]
 """Whether a reply, the second argument, is right for its request."""
-
-
-@dataclass(frozen=True)
-class Load:
-    """CPU use is a share of one core."""
-
-    calls_per_second: float
-    server_cpu_per_call: float
-    server_cpu_use: float
-    generator_cpu_use: float
 
 
 async def unary_load(
@@ -35,9 +22,9 @@ async def unary_load(
     requests: Sequence[bytes],
     check: Check,
     seconds: float,
-    callers: int = IN_FLIGHT,
-) -> Load:
-    """Keep the callers going on one connection. Replies are checked once the clock stops."""
+    callers: int,
+) -> float:
+    """Return the calls a second, on one connection. Replies are checked once the clock stops."""
     exchanges: list[tuple[bytes, bytes]] = []
     waiting = cycle_for(requests, seconds)
 
@@ -52,18 +39,10 @@ async def unary_load(
     ):
         await channel.channel_ready()
         call: grpc.aio.UnaryUnaryMultiCallable[bytes, bytes] = channel.unary_unary(method)
-        before = _clocks(server)
+        started = time.perf_counter()
         await asyncio.gather(*(caller(call) for _ in range(callers)))
-        after = _clocks(server)
+        elapsed = time.perf_counter() - started
 
     if wrong := sum(not check(request, reply) for request, reply in exchanges):
         raise BenchmarkError(f"{wrong:,} of {len(exchanges):,} replies to {method} are wrong")
-    wall, server_cpu, generator_cpu = (
-        end - start for start, end in zip(before, after, strict=True)
-    )
-    calls = len(exchanges)
-    return Load(calls / wall, server_cpu / calls, server_cpu / wall, generator_cpu / wall)
-
-
-def _clocks(server: Server) -> tuple[float, float, float]:
-    return time.perf_counter(), server.cpu_seconds(), time.process_time()
+    return len(exchanges) / elapsed

@@ -6,12 +6,14 @@ import subprocess
 import sys
 import sysconfig
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from http.client import HTTPConnection
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Thread, Timer
+from typing import Any
 
 import psutil
 from prometheus_client.parser import text_string_to_metric_families
@@ -71,10 +73,40 @@ def echo_server(method: str, core: int) -> AbstractContextManager[Server]:
 
 
 @contextmanager
+def polled_server(
+    command: Sequence[str], core: int, port: int, call: Callable[[Server], object]
+) -> Iterator[Server]:
+    """Run a server that logs no "ready". It is ready once `call` raises no `BenchmarkError`."""
+    with TemporaryDirectory() as folder, Path(folder, "log").open("w") as log:
+        with spawning_on(core):
+            spawned = time.perf_counter()
+            child = subprocess.Popen(
+                command, stdout=log, stderr=log, cwd=folder, env=_environment()
+            )
+        try:
+            server = Server(f"127.0.0.1:{port}", 0, psutil.Process(child.pid), "", [])
+            while True:
+                try:
+                    call(server)
+                    break
+                except BenchmarkError as error:
+                    if child.poll() is not None or time.perf_counter() - spawned > _START_SECONDS:
+                        raise BenchmarkError(f"{error}\n{Path(log.name).read_text()}") from None
+                    time.sleep(0.1)
+            yield replace(server, seconds_to_ready=time.perf_counter() - spawned)
+        finally:
+            _stop(child)
+
+
+def _environment() -> dict[str, str]:
+    """The defaults are what is measured, whatever the shell has set."""
+    settings = "RNNSERVE_", "MLSERVER_", "MOSEC_"
+    return {key: value for key, value in os.environ.items() if not key.startswith(settings)}
+
+
+@contextmanager
 def _launch(command: Sequence[str], *cores: int) -> Iterator[Server]:
-    # The defaults are what is measured, whatever the shell has set.
-    environment = {key: os.environ[key] for key in os.environ if not key.startswith("RNNSERVE_")}
-    environment["RNNSERVE_HTTP_PORT"] = "0"
+    environment = _environment() | {"RNNSERVE_HTTP_PORT": "0"}
     with spawning_on(*cores):
         spawned = time.perf_counter()
         child = subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8", env=environment)
@@ -104,10 +136,17 @@ def _await_ready(log: Iterable[str], lines: list[str]) -> dict[str, str]:
     raise BenchmarkError(f"the server never became ready. Its log:\n{''.join(lines)}")
 
 
-def _stop(child: subprocess.Popen[str]) -> None:
+def _stop(child: subprocess.Popen[Any]) -> None:
+    """End it, and any worker that it leaves behind."""
+    workers = []
+    if child.poll() is None:
+        workers = psutil.Process(child.pid).children(recursive=True)
     child.terminate()
     try:
         child.wait(_STOP_SECONDS)
     except subprocess.TimeoutExpired:
         child.kill()
         child.wait()
+    for worker in workers:
+        with suppress(psutil.NoSuchProcess):
+            worker.kill()

@@ -14,13 +14,16 @@ Item = TypeVar("Item")
 _MAX_ITEMS = 2_000_000
 
 
-def interleave(trials: Mapping[Key, Callable[[], Sample]], rounds: int) -> dict[Key, list[Sample]]:
+def interleave(
+    trials: Mapping[Key, Callable[[], Sample]], rounds: int, *, warm_up: bool = True
+) -> dict[Key, list[Sample]]:
     """Return a sample of each trial from each round, after one round that only warms them up.
 
     The order rotates, so that a slow spell of the machine falls on every trial alike.
     """
-    for trial in trials.values():
-        trial()
+    if warm_up:
+        for trial in trials.values():
+            trial()
     # Otherwise each contender's collections would walk the others' dictionaries.
     gc.collect()
     gc.freeze()

@@ -1,35 +1,67 @@
-"""Characters a second: rnnserve over gRPC, against libraries called in-process."""
+"""Characters a second: rnnserve over gRPC, against libraries called in-process and its limits."""
 
+from collections.abc import Mapping, Sequence
 from functools import partial
+from pathlib import Path
+from statistics import median
 
-from benchmarks import markdown
+from benchmarks import charts, markdown
+from benchmarks.reach import Mark, Report
 from benchmarks.run import Run
 from benchmarks.segmenter import contenders, corpora
+from benchmarks.segmenter.contenders import Contender
+from benchmarks.segmenter.limits import limits
 from benchmarks.servers import model_server
 from benchmarks.timing import chars_per_second, interleave
 from rnnserve import Client
 from rnnserve_models.segmenter import Segmenter
+from rnnserve_models.segmenter.scoring import score_words
+
+_OURS = "rnnserve over gRPC"
+_GRAPH, _ARITHMETIC = "Limit: the ONNX graph alone", "Limit: the network's arithmetic"
+_CHART = "accuracy-speed.svg"
+_CHARTED_CORPORA = ("pku/test", "novel/dev")
 
 
-def report(run: Run) -> str:
+def report(run: Run) -> Report:
     lines = corpora.news_lines(run.data)
-    jieba = contenders.jieba()
+    local = contenders.ours("rnnserve in-process", Segmenter.load())
+    peers = [contenders.jieba(), contenders.rjieba(), contenders.thulac(), contenders.snownlp()]
+    bounds = limits(lines, run.seconds / 2)
     with model_server("segmenter", run.cores.server) as server, Client(server.target) as client:
-        field = [
-            contenders.ours("rnnserve over gRPC", client),
-            contenders.ours("rnnserve in-process", Segmenter.load()),
-            jieba,
-            contenders.rjieba(),
-            contenders.thulac(),
-        ]
         trials = {
-            each.name: partial(chars_per_second, each.segment, lines, run.seconds) for each in field
+            each.name: partial(chars_per_second, each.segment, lines, run.seconds)
+            for each in (contenders.ours(_OURS, client), local, *peers)
         }
-        rates = interleave(trials, run.rounds)
+        rates = interleave(
+            {**trials, _GRAPH: bounds.graph, _ARITHMETIC: bounds.arithmetic}, run.rounds
+        )
 
-    return markdown.section(
+    typical = {name: median(own) for name, own in rates.items()}
+    gigaflops = typical[_ARITHMETIC] * bounds.operations_per_char / 1e9
+    text = markdown.section(
         "Bulk segmentation",
+        f"![Accuracy against speed]({_CHART})",
         f"The lines of pku/test, for {run.seconds:g} s a round, to lists of words. The peers run "
         f"in-process. {markdown.spread_legend(run.rounds)}",
-        markdown.rate_table("Segmenter", rates, jieba.name),
+        markdown.rate_table("Segmenter", rates, "jieba"),
+        "The graph runs in ONNX Runtime on ready features, in full batches. The network as trained "
+        f"takes {bounds.operations_per_char:,} operations a character, and this core multiplies "
+        f"float32 matrices at {gigaflops:.0f} GFLOP/s.",
     )
+    what = "Bulk segmentation over gRPC, word lists built in the client"
+    ratio, aim = (typical[name] / typical["jieba"] for name in (_OURS, "rjieba"))
+    marks = [Mark(what, ratio, "{:.1f}× jieba", floor=6, aim=aim)]
+    # The server gives the pipeline's words, so its score is taken in-process.
+    field = [Contender(_OURS, local.cut_many), *peers]
+    return Report(text, marks, {_CHART: partial(_draw, run, field, typical)})
+
+
+def _draw(run: Run, field: Sequence[Contender], rates: Mapping[str, float], path: Path) -> None:
+    scores = {}
+    for corpus in _CHARTED_CORPORA:
+        gold = corpora.gold(run.data, corpus)
+        scores[corpus] = {
+            each.name: score_words(gold, each.segment(map("".join, gold)))["f1"] for each in field
+        }
+    charts.accuracy_against_speed(scores, rates, path)

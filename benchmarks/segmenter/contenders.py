@@ -56,3 +56,10 @@ def thulac() -> Contender:
         model = thulac.thulac(seg_only=True)
     # Its list output takes quadratic time to build. The corpora's texts hold no spaces.
     return Contender("THULAC", partial(map, lambda text: model.cut(text, text=True).split()))
+
+
+@cache
+def snownlp() -> Contender:
+    from snownlp import seg
+
+    return Contender("SnowNLP", partial(map, seg.seg))

@@ -1,18 +1,22 @@
 """One sentence a call, through the jieba drop-in."""
 
 from functools import partial
+from statistics import median
 
 import rnnserve.jieba
 from benchmarks import markdown
+from benchmarks.reach import Mark, Report
 from benchmarks.run import Run
 from benchmarks.segmenter import contenders, corpora
 from benchmarks.servers import model_server
 from benchmarks.timing import chars_per_second, interleave
 from rnnserve import Client
 
+_LOCAL = "The drop-in, in-process"
 
-def report(run: Run) -> str:
-    sentences = [part for line in corpora.news_lines(run.data) for part in line.split("。") if part]
+
+def report(run: Run) -> Report:
+    sentences = corpora.news_sentences(run.data)
     local = contenders.Contender("", partial(map, rnnserve.jieba.lcut))
     with model_server("segmenter", run.cores.server) as server, Client(server.target) as client:
 
@@ -22,13 +26,16 @@ def report(run: Run) -> str:
             return chars_per_second(local.segment, sentences, run.seconds)
 
         trials = {
-            "The drop-in, in-process": partial(rate, None),
+            _LOCAL: partial(rate, None),
             "The drop-in, over gRPC": partial(rate, client),
             "jieba": partial(chars_per_second, contenders.jieba().segment, sentences, run.seconds),
         }
         rates = interleave(trials, run.rounds)
-    return markdown.section(
+    text = markdown.section(
         "The drop-in",
         f"`lcut` on one sentence of pku/test at a time. {markdown.spread_legend(run.rounds)}",
         markdown.rate_table("Segmenter", rates, "jieba"),
     )
+    what = "One sentence at a time, in-process, through the jieba drop-in"
+    ratio = median(rates[_LOCAL]) / median(rates["jieba"])
+    return Report(text, [Mark(what, ratio, "{:.2f}× jieba", floor=1, aim=2)])

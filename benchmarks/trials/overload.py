@@ -34,10 +34,10 @@ async def _overload(server: Server, scale: float, deadline: float | None) -> lis
     async with grpc.aio.insecure_channel(server.target) as channel:
         send: Callable[..., Awaitable[bytes]] = channel.unary_unary(_METHOD)
         expected = await send(_REQUEST)
-        load = await unary_load(
+        peak = await unary_load(
             server, _METHOD, [_REQUEST], lambda _, got: got == expected, _PEAK_SECONDS * scale, 4
         )
-        peak, before = load.calls_per_second, server.resident_megabytes()
+        before = server.resident_megabytes()
         waits: dict[str, list[float]] = {"answered": [], "refused": [], "late": [], "wrong": []}
 
         async def call() -> None:

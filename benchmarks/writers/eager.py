@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from transformers import Dinov2Model
 
 from rnnserve_export.weights import read_pooled_weights
 from rnnserve_models.bundle import VOCABULARY, Bundle
@@ -38,6 +37,8 @@ class EagerTranslator(Translator):
 
 class EagerCaptioner(Captioner):
     def __init__(self, bundle: Bundle, image_encoder: None = None) -> None:
+        from transformers import Dinov2Model  # The translator's sections do without it.
+
         super().__init__(bundle)
         size = self._decoder.state_size
         self._decoder = _CaptionSteps(bundle, CaptionNetwork, CaptionVocabulary, size)

@@ -1,0 +1,119 @@
+"""MLServer and mosec: how to start each around our pipeline, and how to call it."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from http.client import HTTPConnection, HTTPException
+from pathlib import Path
+from typing import NamedTuple
+
+from tritonclient.grpc.service_pb2 import ModelInferRequest, ModelInferResponse
+
+from benchmarks.proxy import free_ports
+from benchmarks.run import BenchmarkError, Run
+from benchmarks.servers import Server, polled_server
+from benchmarks.serving.endpoints import SAMPLE_SECONDS, Endpoint, Example, GrpcEndpoint, examples
+from benchmarks.serving.environments import interpreter
+from benchmarks.serving.h2load import Callers, Post
+
+_APPS = Path(__file__).with_name("apps")
+
+
+class Tuning(NamedTuple):
+    batch: int
+    wait_ms: int
+    workers: int
+    """Processes that run the model. With 0, MLServer runs it on its event loop."""
+
+    def __str__(self) -> str:
+        return f"batch {self.batch}, wait {self.wait_ms} ms, workers {self.workers}"
+
+
+@dataclass(frozen=True, eq=False)
+class Rival:
+    name: str
+    version: str
+    ports: int
+    endpoint: Callable[[Server], Endpoint]
+    tunings: Sequence[Tuning]
+    callers: Sequence[Callers]
+    """The ways to load it. It is credited with the best."""
+    constraints: Sequence[str] = ()
+
+    @contextmanager
+    def serve(self, run: Run, tuning: Tuning) -> Iterator[Endpoint]:
+        package, ports = self.name.lower(), free_ports(self.ports)
+        python = interpreter(package, f"{package}=={self.version}", *self.constraints)
+        example = examples(run.data)[0]
+        with polled_server(
+            list(map(str, [python, _APPS / f"{package}_app.py", *tuning, *ports])),
+            run.cores.server,
+            ports[0],
+            lambda server: self.endpoint(server).post(example),
+        ) as server:
+            yield self.endpoint(server)
+
+
+class _MLServerEndpoint(GrpcEndpoint):
+    method = "/inference.GRPCInferenceService/ModelInfer"
+
+    def _request(self, text: str) -> bytes:
+        request = ModelInferRequest(model_name="segmenter")
+        tensor = request.inputs.add(name="text", datatype="BYTES", shape=[1])
+        tensor.contents.bytes_contents.append(text.encode())
+        return bytes(request.SerializeToString())
+
+    def _is_right(self, example: Example, reply: bytes) -> bool:
+        outputs = ModelInferResponse.FromString(reply).outputs
+        rows = [row for output in outputs for row in output.contents.bytes_contents]
+        return list(map(json.loads, rows)) == [example.words]
+
+
+class _MosecEndpoint(Endpoint):
+    def _is_right(self, example: Example, reply: bytes) -> bool:
+        return bool(json.loads(reply) == example.words)
+
+    def _sample(self, text: str) -> tuple[Post, bytes]:
+        target, path, body = self.server.target, "/inference", text.encode()
+        try:
+            with closing(HTTPConnection(target, timeout=SAMPLE_SECONDS)) as connection:
+                connection.request("POST", path, body)
+                response = connection.getresponse()
+                reply = response.read()
+        except (OSError, HTTPException) as error:
+            raise BenchmarkError(f"mosec failed: {error}") from None
+        if response.status != 200:
+            raise BenchmarkError(f"mosec answered {response.status}: {reply!r}")
+        return Post(f"http://{target}{path}", (), body, len(reply)), reply
+
+
+MLSERVER = Rival(
+    "MLServer",
+    "1.7.1",
+    ports=3,
+    endpoint=_MLServerEndpoint,
+    tunings=[
+        Tuning(64, 1, 0),
+        Tuning(32, 10, 0),
+        Tuning(64, 10, 0),
+        Tuning(64, 100, 0),
+        Tuning(32, 10, 1),
+    ],
+    callers=[Callers(1, 64)],
+    constraints=["uvloop<0.22"],  # Its workers fail to start on later ones.
+)
+MOSEC = Rival(
+    "mosec",
+    "0.9.8",
+    ports=1,
+    endpoint=_MosecEndpoint,
+    tunings=[
+        Tuning(32, 1, 1),
+        Tuning(128, 1, 1),
+        Tuning(128, 10, 1),
+        Tuning(256, 10, 1),
+        Tuning(128, 10, 2),
+    ],
+    callers=[Callers(256, 1, http1=True), Callers(4, 64)],
+)
