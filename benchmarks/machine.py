@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 import psutil
 
+from rnnserve_models import kernels
+
 _CAN_PIN = hasattr(os, "sched_setaffinity")
 _LIBRARIES = ("rnnserve", "onnxruntime", "numpy", "grpcio", "protobuf", "uvloop")
 
@@ -54,6 +56,7 @@ def describe(cores: Cores, peers: Sequence[str]) -> str:
         f"- CPU: {cpu_model()}; logical cores: {psutil.cpu_count()}, "
         f"physical: {psutil.cpu_count(logical=False)}\n"
         f"- Pinning: {_pinning(cores)}\n"
+        f"- Compiled kernels: {'in use' if kernels.native else 'not in use'}\n"
         f"- Software: {platform.system()}, Python {platform.python_version()}, {libraries}"
     )
 

@@ -64,7 +64,7 @@ def model_server(
 ) -> AbstractContextManager[Server]:
     """Run `rnnserve serve` with just these models, from this interpreter's environment."""
     command = Path(sysconfig.get_path("scripts"), "rnnserve")
-    ports = "--grpc-port", "0", "--admin-port", "0"
+    ports = "--grpc-port", "0", "--admin-port", "0", "--http-port", "0"
     return _launch([str(command), "serve", "--only", models, *ports, *flags], *cores)
 
 
@@ -99,17 +99,19 @@ def polled_server(
 
 
 def _environment() -> dict[str, str]:
-    """The defaults are what is measured, whatever the shell has set."""
+    """The defaults are measured whatever the shell has set, but with this process's kernels."""
     settings = "RNNSERVE_", "MLSERVER_", "MOSEC_"
-    return {key: value for key, value in os.environ.items() if not key.startswith(settings)}
+    kept = (key for key in os.environ if key == "RNNSERVE_KERNELS" or not key.startswith(settings))
+    return {key: os.environ[key] for key in kept}
 
 
 @contextmanager
 def _launch(command: Sequence[str], *cores: int) -> Iterator[Server]:
-    environment = _environment() | {"RNNSERVE_HTTP_PORT": "0"}
     with spawning_on(*cores):
         spawned = time.perf_counter()
-        child = subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8", env=environment)
+        child = subprocess.Popen(
+            command, stderr=subprocess.PIPE, encoding="utf-8", env=_environment()
+        )
     assert child.stderr
     watchdog = Timer(_START_SECONDS, child.kill)
     watchdog.start()

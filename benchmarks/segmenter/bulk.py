@@ -18,7 +18,7 @@ from rnnserve_models.segmenter import Segmenter
 from rnnserve_models.segmenter.scoring import score_words
 
 _OURS = "rnnserve over gRPC"
-_GRAPH, _ARITHMETIC = "Limit: the ONNX graph alone", "Limit: the network's arithmetic"
+_GRAPH, _ARITHMETIC = "The ONNX graph alone", "The network's arithmetic alone"
 _CHART = "accuracy-speed.svg"
 _CHARTED_CORPORA = ("pku/test", "novel/dev")
 
@@ -45,7 +45,8 @@ def report(run: Run) -> Report:
         f"The lines of pku/test, for {run.seconds:g} s a round, to lists of words. The peers run "
         f"in-process. {markdown.spread_legend(run.rounds)}",
         markdown.rate_table("Segmenter", rates, "jieba"),
-        "The graph runs in ONNX Runtime on ready features, in full batches. The network as trained "
+        "The last two are the limits of a pipeline built on each. The graph runs in ONNX Runtime "
+        "on ready features, in full batches. The network as trained, with nothing folded, "
         f"takes {bounds.operations_per_char:,} operations a character, and this core multiplies "
         f"float32 matrices at {gigaflops:.0f} GFLOP/s.",
     )

@@ -49,6 +49,8 @@ def examples(data: Path) -> list[Example]:
 
 
 class Endpoint(ABC):
+    paced_over_http1 = False
+
     def __init__(self, server: Server) -> None:
         self.server = server
 

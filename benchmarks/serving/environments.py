@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import tomllib
 from functools import cache
 from pathlib import Path
 
@@ -14,7 +15,8 @@ def interpreter(package: str, *requirements: str) -> Path:
     """Return the Python of `.venv-PACKAGE`, which has these, and this tree as editable."""
     folder = ROOT / f".venv-{package}"
     python, stamp = folder / "bin/python", folder / "done"
-    wanted = f"{requirements}\n{sys.version}\n{(ROOT / 'pyproject.toml').read_text()}"
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    wanted = "\n".join([sys.version, *requirements, *project["dependencies"]])
     if not stamp.exists() or stamp.read_text() != wanted:
         print(f"Installing {package} in {folder.name}", file=sys.stderr)
         install = python, "-m", "pip", "install", "--quiet"

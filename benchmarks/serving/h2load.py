@@ -18,6 +18,9 @@ _PILOT_CALLS = 128
 # A connection's timer ticks every 10 ms at best, so ten in turn spread calls over each millisecond.
 _PACED_CONNECTIONS = 10
 _PACED_STREAMS = 100
+# An HTTP/1.1 connection carries one call at a time, so its calls must be further apart than that.
+_HTTP1_SPACING_SECONDS = 0.08
+_MAX_HTTP1_CONNECTIONS = 960  # under the usual limit on open files
 
 
 class Post(NamedTuple):
@@ -70,17 +73,23 @@ def closed_loop(post: Post, callers: Callers, count: int) -> Calls:
     return _run(post, count, *shape, *["--h1"] * callers.http1)
 
 
-def fixed_rate(post: Post, per_second: float, seconds: float) -> Calls:
-    """Send evenly spaced calls, whether or not the earlier ones have been answered."""
-    each = max(2, round(per_second * seconds / _PACED_CONNECTIONS))
+def fixed_rate(post: Post, per_second: int, seconds: float, http1: bool) -> Calls:
+    """Send evenly spaced calls, whether or not the earlier ones have been answered.
+
+    Each connection keeps its own pace, and they start one after another.
+    """
+    connections, starts_per_ms = _PACED_CONNECTIONS, 1
+    if http1:
+        connections = min(round(per_second * _HTTP1_SPACING_SECONDS), _MAX_HTTP1_CONNECTIONS)
+        starts_per_ms = max(1, round(per_second / 1000))
     return _run(
         post,
-        each * _PACED_CONNECTIONS,
-        f"--clients={_PACED_CONNECTIONS}",
-        f"--max-concurrent-streams={_PACED_STREAMS}",
-        f"--rps={per_second / _PACED_CONNECTIONS}",
-        "--rate=1",
+        connections * max(2, round(per_second * seconds / connections)),
+        f"--clients={connections}",
+        f"--rps={per_second / connections}",
+        f"--rate={starts_per_ms}",
         f"--rate-period={max(1, round(1000 / per_second))}ms",
+        "--h1" if http1 else f"--max-concurrent-streams={_PACED_STREAMS}",
     )
 
 

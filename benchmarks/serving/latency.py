@@ -17,8 +17,8 @@ from benchmarks.serving.rivals import MLSERVER, MOSEC
 from benchmarks.serving.sweep import sweep
 from benchmarks.timing import interleave
 
-_RATES = (250, 500, 1000, 2000, 3000, 4000, 6000, 8000, 12_000, 16_000, 24_000, 32_000)
-_KEEPING_UP = 0.95
+_RATES = (250, 500, 1000, 1500, 2000, 3000, 4000, 6000, 8000, 12_000, 16_000, 24_000, 32_000)
+_KEEPING_UP = 0.9
 _MAX_ROUNDS = 3
 _CHART = "latency.svg"
 
@@ -42,7 +42,8 @@ def report(run: Run) -> Report:
     text = markdown.section(
         "Latency against load",
         f"![Latency against load]({_CHART})",
-        f"Evenly spaced calls on ten HTTP/2 connections, sent whether or not replies come, for "
+        "Evenly spaced calls, on ten HTTP/2 connections or, for mosec, on as many HTTP/1.1 ones as "
+        "the rate needs. They are sent whether or not replies come, for "
         f"{run.seconds:g} s a round. A column ends where the server answers under "
         f"{_KEEPING_UP:.0%} of the rate. {endpoints.METHOD} {' '.join(settings)}",
         f"p50 / p99 in milliseconds, each the median of {rounds}:",
@@ -67,7 +68,8 @@ def _climb(run: Run, field: Mapping[str, Endpoint], rounds: int) -> dict[str, di
 
 
 def _trial(endpoint: Endpoint, upcoming: Iterator[Example], rate: int, seconds: float) -> Calls:
-    return h2load.fixed_rate(endpoint.post(next(upcoming)), rate, seconds)
+    post = endpoint.post(next(upcoming))
+    return h2load.fixed_rate(post, rate, seconds, endpoint.paced_over_http1)
 
 
 def _keeps_up(samples: Sequence[Calls], rate: int) -> bool:

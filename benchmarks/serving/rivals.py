@@ -71,6 +71,9 @@ class _MLServerEndpoint(GrpcEndpoint):
 
 
 class _MosecEndpoint(Endpoint):
+    # On a quiet HTTP/2 connection its replies take 40 ms, the time of a delayed acknowledgement.
+    paced_over_http1 = True
+
     def _is_right(self, example: Example, reply: bytes) -> bool:
         return bool(json.loads(reply) == example.words)
 

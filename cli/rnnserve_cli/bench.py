@@ -56,6 +56,7 @@ class _Calls:
     model: str | None
     texts: int
     timeout: float
+    coalesce: bool
 
 
 @click.command()
@@ -83,6 +84,9 @@ class _Calls:
 )
 @click.option("--seconds", type=_Positive(3600), default=10, help="How long to send calls for.")
 @click.option("--timeout", type=_Positive(3600), default=10, help="The seconds a call may take.")
+@click.option(
+    "--coalesce", is_flag=True, help="Let concurrent calls share a message, as AsyncClient's do."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as a JSON object.")
 @options.encoding
 def bench(
@@ -156,6 +160,7 @@ async def _measure(calls: _Calls, lines: list[str], load: _Load) -> tuple[Summar
         tls=target.tls,
         token=target.token,
         connections=target.connections,
+        coalesce=calls.coalesce,
     ) as client:
         task = calls.task or await _task_of(client, calls.model)
         one = partial(getattr(client, task), model=calls.model)

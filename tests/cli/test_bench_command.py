@@ -56,6 +56,13 @@ def test_each_text_task_and_model(server, flags, model):
     assert server.metric("rnnserve_requests_total", model=model) > before + found["calls"]
 
 
+def test_coalesced_calls_share_requests(strict_server):
+    before = strict_server.metric("rnnserve_requests_total", model="segmenter")
+    found = figures(strict_server, "--concurrency", 64, "--coalesce")
+    requests = strict_server.metric("rnnserve_requests_total", model="segmenter") - before
+    assert requests < found["calls"]
+
+
 def test_a_rate_fixes_the_number_of_calls(server):
     found = figures(server, "--rate", 40)
     assert found["calls"] == 10
