@@ -5,12 +5,14 @@ from __future__ import annotations
 import asyncio
 from collections import deque
 from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Callable, Iterable
-from typing import TypeVar
+from typing import Any, TypeVar, cast
 
 import grpc
+from google.protobuf.message import Message
 
-from rnnserve import _calls
-from rnnserve._calls import Chunk, Codec, OnError, Peer, PieceT
+from rnnserve import _calls, _coalescing
+from rnnserve._calls import TEXTS, Chunk, Codec, OnError, Peer, PieceT
+from rnnserve._channels import trace_context
 from rnnserve._errors import Error, TooLargeError
 from rnnserve._streams import AsyncTextStream
 
@@ -21,6 +23,10 @@ Texts = Iterable[str] | AsyncIterable[str]
 
 
 class AsyncConnection(Peer):
+    def __init__(self, target: str, timeout: float, retries: int, coalesce: bool) -> None:
+        super().__init__(target, timeout, retries)
+        self._coalescer = _coalescing.Coalescer() if coalesce else None
+
     async def call(
         self,
         method: grpc.aio.UnaryUnaryMultiCallable[Request, Reply],
@@ -41,9 +47,20 @@ class AsyncConnection(Peer):
         item: object,
         timeout: float | None,
     ) -> Result:
-        items = [codec.chunking.check(item)]
-        reply = await self.call(method, codec.request(items), timeout)
-        return _calls.unwrap(codec.results(items, reply)[0])
+        item = codec.chunking.check(item)
+        attempts = self.attempts(timeout)
+
+        async def send(items: list[Any]) -> list[Result | Error]:
+            reply = await self.call(method, codec.request(items), attempts.time_left())
+            return codec.results(items, reply)
+
+        outcome = None
+        # A model that writes would make every text of a message wait for the longest.
+        if self._coalescer and codec.chunking is TEXTS and len(item) <= _coalescing.MAX_CHARS:
+            options = cast(Message, codec.request([])).SerializeToString()
+            kind = method, options, timeout, trace_context()
+            outcome = await self._coalescer.join(kind, item, send)
+        return _calls.unwrap((await send([item]))[0] if outcome is None else outcome)
 
     def many(
         self,

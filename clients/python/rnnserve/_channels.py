@@ -11,6 +11,8 @@ from typing import Any
 from rnnserve._errors import InvalidInputError
 from rnnserve._security import Tls, channel_credentials, check_token
 
+Metadata = tuple[tuple[str, str], ...]
+
 _MAX_CONNECTIONS = 256
 _OPTIONS = (
     ("grpc.max_receive_message_length", -1),
@@ -35,9 +37,9 @@ class Channels:
             raise InvalidInputError(
                 f"connections is {connections}; it must be from 1 to {_MAX_CONNECTIONS}"
             )
-        self._metadata: dict[str, str] = {}
+        self._metadata: Metadata = ()
         if token is not None:
-            self._metadata["authorization"] = f"Bearer {check_token(token, 'token')}"
+            self._metadata = (("authorization", f"Bearer {check_token(token, 'token')}"),)
         options: list[tuple[str, Any]] = [*_OPTIONS]
         if not target.startswith("localhost:"):  # whose two addresses are one server
             options.append(("grpc.lb_policy_name", "round_robin"))
@@ -54,15 +56,18 @@ class Channels:
     def _route(self, kind: str, path: str, **codecs: Any) -> Callable[..., Any]:
         routes = cycle([getattr(channel, kind)(path, **codecs) for channel in self.all])
         return lambda *request, **options: next(routes)(
-            *request, metadata=self._current_metadata(), **options
+            *request, metadata=self._metadata + trace_context(), **options
         )
 
     unary_unary = partialmethod(_route, "unary_unary")
     unary_stream = partialmethod(_route, "unary_stream")
     stream_stream = partialmethod(_route, "stream_stream")
 
-    def _current_metadata(self) -> tuple[tuple[str, str], ...]:
-        metadata = dict(self._metadata)
-        if "opentelemetry.trace" in sys.modules:  # The program traces, so its trace goes along.
-            import_module("opentelemetry.propagate").inject(metadata)
-        return tuple(metadata.items())
+
+def trace_context() -> Metadata:
+    """If the program traces, its trace goes along with each call."""
+    if "opentelemetry.trace" not in sys.modules:
+        return ()
+    headers: dict[str, str] = {}
+    import_module("opentelemetry.propagate").inject(headers)
+    return tuple(headers.items())

@@ -89,7 +89,11 @@ class AsyncClient(
     AsyncAnswererMethods,
     AsyncCaptionerMethods,
 ):
-    """`Client` for asyncio, with the same methods. Make it inside the event loop that uses it."""
+    """`Client` for asyncio, with the same methods. Make it inside the event loop that uses it.
+
+    With `coalesce`, concurrent calls to the segmenter or the classifier share a message if their
+    options and their timeout are the same. Each still gets its own result or error.
+    """
 
     def __init__(
         self,
@@ -100,8 +104,9 @@ class AsyncClient(
         tls: Tls | bool = False,
         token: str | None = None,
         connections: int = 1,
+        coalesce: bool = True,
     ) -> None:
-        self._connection = AsyncConnection(target, timeout, retries)
+        self._connection = AsyncConnection(target, timeout, retries, coalesce)
         self._channels = Channels(grpc.aio, target, tls, token, connections)
         channel = cast(grpc.aio.Channel, self._channels)
         self._models: ModelServiceAsyncStub = ModelServiceStub(channel)
