@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 
 from rnnserve import NotFoundError
 from rnnserve.v1 import model_pb2
-from rnnserve_models import vectors
+from rnnserve_models import kernels, vectors
 from rnnserve_models.batching import Pipeline, Plan, ResultT
 from rnnserve_models.bundle import OPEN_SUFFIX, recency
 from rnnserve_models.captioner import Captioner
@@ -64,6 +64,9 @@ class Registry:
             lambda name: ModelMetrics(metrics, name)
         )
         self._jieba = cache(jieba_engine.JiebaEngine)
+        if not kernels.native:
+            remedy = "for speed, install a C++ compiler and then rnnserve again"
+            log.warning("running without compiled kernels", remedy=remedy)
 
     def offer(self, stock: Stock) -> None:
         """Swap in the whole stock at once. Calls under way keep what they have."""

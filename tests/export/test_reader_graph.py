@@ -20,6 +20,7 @@ from tests.corpora import reviews
 from tests.models.test_recurrent import ELMAN_OUTPUTS, ELMAN_STATES, INPUTS, worked_elman
 
 TEXTS = [text for text, _ in reviews(400)]
+KERNEL_SHAPES = (Cell.LSTM, 8), (Cell.LSTM, 24), (Cell.GRU, 8)  # The last is not theirs to run.
 
 
 @pytest.fixture(scope="module")
@@ -38,10 +39,12 @@ def as_classifier(folder, graph, vocabulary):
 
 
 @pytest.mark.parametrize("bidirectional", [False, True])
-@pytest.mark.parametrize("cell", Cell)
-def test_windows_and_pieces_give_one_unbroken_reading(tmp_path, vocabulary, cell, bidirectional):
+@pytest.mark.parametrize(("cell", "width"), [*((cell, 6) for cell in Cell), *KERNEL_SHAPES])
+def test_windows_and_pieces_give_one_unbroken_reading(
+    tmp_path, vocabulary, cell, width, bidirectional
+):
     torch.manual_seed(0)
-    recipe = Recipe(cell=cell, bidirectional=bidirectional, width=6, epochs=1, learning_rate=1)
+    recipe = Recipe(cell=cell, bidirectional=bidirectional, width=width, epochs=1, learning_rate=1)
     reader = Reader(recipe, vocabulary).eval().requires_grad_(False)
     for parameter in reader.parameters():
         parameter.normal_(std=0.3)

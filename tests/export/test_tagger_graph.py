@@ -4,20 +4,27 @@ import torch
 from rnnserve import Error
 from rnnserve_export.segmenter import graph
 from rnnserve_export.weights import compress, read_weights
+from rnnserve_models.bundle import GRAPH, Bundle, checksum
 from rnnserve_models.recipe import Cell, Recipe
 from rnnserve_models.segmenter.dictionary import Entry
 from rnnserve_models.segmenter.lexicon import build_vocabulary
 from rnnserve_models.segmenter.network import Tagger
+from rnnserve_models.segmenter.rules import Rules
+from rnnserve_models.segmenter.runners import open_tagger
+from rnnserve_models.segmenter.sheet import Sheet
 from tests.corpora import sentences
 
 
 @pytest.fixture(scope="module")
-def make_tagger():
-    vocabulary = build_vocabulary([sentences(50)], [[Entry("图书馆", 9, "n")]])
+def vocabulary():
+    return build_vocabulary([sentences(50)], [[Entry("图书馆", 9, "n")]])
 
-    def make(seed=0, **settings):
+
+@pytest.fixture(scope="module")
+def make_tagger(vocabulary):
+    def make(seed=0, width=6, **settings):
         torch.manual_seed(seed)
-        tagger = Tagger(Recipe(width=6, epochs=1, learning_rate=1, **settings), vocabulary)
+        tagger = Tagger(Recipe(width=width, epochs=1, learning_rate=1, **settings), vocabulary)
         for parameter in tagger.parameters():
             torch.nn.init.normal_(parameter, std=0.3)
         for table in tagger.bigrams, tagger.attributes:
@@ -33,6 +40,25 @@ def test_every_cell_passes_the_parity_check_and_reads_back(make_tagger, cell, bi
     tagger, other = (make_tagger(seed, cell=cell, bidirectional=bidirectional) for seed in (0, 1))
     read_weights(other, graph.export_tagger(tagger))
     torch.testing.assert_close(other.state_dict(), tagger.state_dict(), atol=1e-3, rtol=0)
+
+
+@pytest.mark.parametrize("bidirectional", [False, True])
+@pytest.mark.parametrize("width", [6, 8, 24, 40])
+def test_an_lstm_of_any_width_runs_as_in_torch(
+    make_tagger, vocabulary, tmp_path, width, bidirectional
+):
+    tagger = make_tagger(width=width, bidirectional=bidirectional).eval().requires_grad_(False)
+    (tmp_path / GRAPH).write_bytes(content := graph.export_tagger(tagger))
+    read_weights(tagger, content)
+    files = {"files": {GRAPH: checksum(content)}}
+    bundle = Bundle(tmp_path, Bundle.find("segmenter").manifest.model_copy(update=files))
+
+    texts = ["图", "图书馆", *map("".join, sentences(5, seed=1))]
+    features = vocabulary.encode(Sheet(texts, vocabulary.folding, Rules()))
+    expected = tagger(*(torch.from_numpy(array).long() for array in features))
+    found = torch.from_numpy(open_tagger(bundle, vocabulary)(features))
+    for row, length in enumerate(features.lengths):
+        torch.testing.assert_close(found[row, :length], expected[row, :length], atol=1e-4, rtol=0)
 
 
 def test_a_graph_that_reads_the_padding_is_refused(make_tagger, monkeypatch):

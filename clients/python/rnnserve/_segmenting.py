@@ -56,8 +56,8 @@ class Wishes:
         check_text(self.fingerprint or "", "fingerprint")
 
     @property
-    def only_words(self) -> bool:
-        return self.mode == "words" and not (self.probabilities or self.tags or self.join_names)
+    def wants_details(self) -> bool:
+        return self.probabilities or self.tags or self.mode != "words"
 
 
 def options_message(

@@ -30,6 +30,7 @@ class Engine(ABC):
         self.version, self.digest, self.folding = version, digest, folding
         self._rules = Rules()
         self._knows = knows
+        self._plain_options: dict[Wishes, Options] = {}
         self._matchers: WeakKeyDictionary[Dictionary, Matcher] = WeakKeyDictionary()
         # The chunks of one `segment_many` call all bring the same words.
         self._compile_user_words = lru_cache(maxsize=4)(
@@ -47,7 +48,13 @@ class Engine(ABC):
     ) -> Segmentation:
         """Cut a text into words, keeping `user_words` whole."""
         options = self.options(user_words, dictionaries, Wishes(probabilities, **extras))
-        [job] = self._run([text], options)
+        return self.segment_with(text, options)
+
+    def segment_with(self, text: str, options: Options) -> Segmentation:
+        """`segment`, for a caller that has its `options` already."""
+        job = SegmentJob(check_text(text), options)
+        while job.tokens:
+            self.step([job])
         return self._result(job)
 
     def segment_many(
@@ -87,12 +94,16 @@ class Engine(ABC):
             )
         words = tuple(string_list(user_words, "user_words"))
         own = [self._compile_user_words(words)] if words else []
-        matchers = tuple(
-            each for each in (*own, *map(self.compile, dictionaries)) if each.dictionary
-        )
+        own += map(self.compile, dictionaries)
+        if not own and (known := self._plain_options.get(wishes)):
+            return known
+        matchers = tuple(each for each in own if each.dictionary)
         fingerprint = compose(self.digest, self._influences(matchers, wishes))
         check_pin(wishes.fingerprint, fingerprint)
-        return Options(matchers, wishes, fingerprint)
+        options = Options(matchers, wishes, fingerprint)
+        if not own:
+            self._plain_options[wishes] = options
+        return options
 
     def for_keywords(self, wishes: Wishes, ranking: Ranking) -> Wishes:
         return replace(wishes, tags=self.has_tags or bool(ranking.allowed_tags))

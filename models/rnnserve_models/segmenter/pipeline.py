@@ -23,7 +23,7 @@ from rnnserve_models.segmenter.runners import Tag, open_tagger
 from rnnserve_models.segmenter.search import extra_tokens, other_readings
 from rnnserve_models.segmenter.sheet import Sheet
 from rnnserve_models.segmenter.tags.encoding import TAGS_GRAPH
-from rnnserve_models.segmenter.tags.tagging import PartsOfSpeech, join_names
+from rnnserve_models.segmenter.tags.tagging import PERSON, PartsOfSpeech, join_names
 
 
 class _Reading(NamedTuple):
@@ -54,24 +54,30 @@ class TaggingEngine(Engine):
     def step(self, jobs: Sequence[SegmentJob]) -> None:
         sheet = Sheet([job.window() for job in jobs], self.folding, self._rules)
         features = self._vocabulary.encode(sheet)
-        reading = _Reading(sheet, features, self._tag(features))
+        scores = self._tag(features)
         runs = list(_runs(jobs))
-        ends = sheet.row_ends(_decode(sheet, reading.scores.reshape(-1, len(TAGS)), runs))
+        ends = sheet.row_ends(_decode(sheet, scores.reshape(-1, len(TAGS)), runs))
         for rows, options in runs:
-            if options.wishes.only_words:
+            if not (options.wishes.wants_details or options.wishes.join_names):
                 for row in rows:
                     jobs[row].advance(ends[row])
                 continue
+            reading = _Reading(sheet, features, scores)
             for row, tags in zip(rows, self._tags(features, ends, rows, options), strict=True):
-                jobs[row].advance(*self._detail(reading, row, ends[row], tags, options))
+                if options.wishes.wants_details or options.matchers or tags.count(PERSON) > 1:
+                    jobs[row].advance(*self._detail(reading, row, ends[row], tags, options))
+                else:  # There is no name to join.
+                    jobs[row].advance(ends[row])
 
     def _tags(
         self, features: Features, ends: list[list[int]], rows: range, options: Options
     ) -> list[list[str]]:
         if not self._parts_of_speech or not (options.wishes.tags or options.wishes.join_names):
             return [[]] * len(rows)
-        own = slice(rows.start, rows.stop)
-        return self._parts_of_speech.tag(Features(*(each[own] for each in features)), ends[own])
+        if len(rows) < len(ends):
+            own = slice(rows.start, rows.stop)
+            features, ends = Features(*(each[own] for each in features)), ends[own]
+        return self._parts_of_speech.tag(features, ends)
 
     def _detail(
         self, reading: _Reading, row: int, ends: list[int], tags: list[str], options: Options

@@ -1,7 +1,6 @@
 """The drop-in's in-process mode. Only this module imports the models, and only when it is used."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from weakref import WeakKeyDictionary
 
 from rnnserve._keywords import Ranking
@@ -22,8 +21,8 @@ class Local:
         self._parsed: WeakKeyDictionary[Layer, Dictionary] = WeakKeyDictionary()
 
     def segment(self, text: str, layers: Sequence[Layer], wishes: Wishes) -> Segmentation:
-        dictionaries = map(self._dictionary, layers)
-        return self._engine.segment(text, dictionaries=dictionaries, **asdict(wishes))
+        options = self._engine.options((), map(self._dictionary, layers), wishes)
+        return self._engine.segment_with(text, options)
 
     def keywords(self, text: str, layers: Sequence[Layer], ranking: Ranking) -> list[Keyword]:
         dictionaries = map(self._dictionary, layers)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Generator, Iterable, Iterator
+from functools import cache, partial
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -17,6 +18,8 @@ Span = tuple[int, int]
 _AMPLE_FREQUENCY = 1000  # which makes the strongest hint
 _LARGE_FILE_WORDS = 20_000
 _SPACE = re.compile(r"\r\n|\s")
+_ODD_WORD = re.compile(r"\s\s|[\ud800-\udfff]")  # which the model does not return as jieba does
+_wishes = cache(partial(Wishes, join_names=True))
 
 
 class Tokenizer:
@@ -40,8 +43,12 @@ class Tokenizer:
         self, sentence: Text, cut_all: bool = False, HMM: bool = True, use_paddle: bool = False
     ) -> Generator[str, None, None]:
         text = to_str(sentence)
-        spans = _every_word(self._segment(text, "full")) if cut_all else self._segment(text).spans
-        yield from (text[start:end] for start, end in spaces_apart(text, spans))
+        result = self._segment(text, "full" if cut_all else "words")
+        if cut_all or _ODD_WORD.search(text):
+            spans = _every_word(result) if cut_all else result.spans
+            yield from (text[start:end] for start, end in spaces_apart(text, spans))
+        else:
+            yield from result.words
 
     def cut_for_search(self, sentence: Text, HMM: bool = True) -> Generator[str, None, None]:
         yield from (word for word, _, _ in self.tokenize(to_str(sentence), "search"))
@@ -91,8 +98,7 @@ class Tokenizer:
         return self._words.layers() + self._lexicon.layers() + self._base
 
     def _segment(self, text: str, mode: Mode = "words", tags: bool = False) -> Segmentation:
-        wishes = Wishes(tags=tags, join_names=True, mode=mode)
-        return backend().segment(sendable(text), self._layers(), wishes)
+        return backend().segment(sendable(text), self._layers(), _wishes(tags=tags, mode=mode))
 
 
 dt = Tokenizer()

@@ -66,6 +66,8 @@ class Words:
                 self._layers.pop("recent", None)
 
     def layers(self) -> list[Layer]:
+        if not (self._recent or self._settled):
+            return []
         with self._lock:
             if len(self._recent) > _MAX_RECENT_WORDS:
                 self._settled.update(self._recent)

@@ -72,10 +72,10 @@ class PartsOfSpeech:
     ) -> list[str]:
         """Return the tags, but a dictionary's where it has one. Corpora lack most symbols."""
         words, symbol = slice_words(folded, ends), SYMBOL if SYMBOL in self._own.tags else None
-        tags = [
-            tag if any(map(str.isalnum, word)) else SPACE if word.isspace() else symbol or tag
-            for word, tag in zip(words, tags, strict=True)
-        ]
+        tags = tags.copy()
+        for number, word in enumerate(words):
+            if not (word.isalnum() or any(map(str.isalnum, word))):
+                tags[number] = SPACE if word.isspace() else symbol or tags[number]
         for own in filter(None, reversed(known)):
             tags = list(map(own.get, words, tags))
         return tags
