@@ -29,7 +29,7 @@ def accuracy_against_speed(
                 )
             panel.set(title=corpus, xscale="log", xlabel="Characters a second, on one core")
             panel.margins(0.18)
-            panel.xaxis.set_major_formatter("{x:,.0f}")
+            panel.xaxis.set_major_formatter(lambda rate, _: _abbreviated(rate))
         panels[0].set(ylabel="Word F1")
 
 
@@ -49,6 +49,10 @@ def latency_against_load(curves: Mapping[str, Mapping[int, Latency]], path: Path
                 axis.get_major_locator().set_params(subs=(1, 2, 5))
         panels[0].set(ylabel="Milliseconds")
         panels[0].legend(frameon=False)
+
+
+def _abbreviated(number: float) -> str:
+    return f"{number / 1e6:g}M" if number >= 1e6 else f"{number / 1e3:g}k"
 
 
 @contextmanager

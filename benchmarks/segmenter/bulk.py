@@ -1,6 +1,6 @@
 """Characters a second: rnnserve over gRPC, against libraries called in-process and its limits."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -29,7 +29,7 @@ def report(run: Run) -> Report:
     peers = [contenders.jieba(), contenders.rjieba(), contenders.thulac(), contenders.snownlp()]
     bounds = limits(lines, run.seconds / 2)
     with model_server("segmenter", run.cores.server) as server, Client(server.target) as client:
-        trials = {
+        trials: dict[str, Callable[[], float]] = {
             each.name: partial(chars_per_second, each.segment, lines, run.seconds)
             for each in (contenders.ours(_OURS, client), local, *peers)
         }

@@ -81,8 +81,9 @@ class GrpcEndpoint(Endpoint):
     def _sample(self, text: str) -> tuple[Post, bytes]:
         request, url = self._request(text), f"http://{self.server.target}{self.method}"
         with grpc.insecure_channel(self.server.target) as channel:
+            call: grpc.UnaryUnaryMultiCallable[bytes, bytes] = channel.unary_unary(self.method)
             try:
-                reply: bytes = channel.unary_unary(self.method)(request, timeout=SAMPLE_SECONDS)
+                reply = call(request, timeout=SAMPLE_SECONDS)
             except grpc.RpcError as failure:
                 raise BenchmarkError(f"{url} failed: {failure.details()}") from None
         headers = "content-type: application/grpc", "te: trailers"

@@ -15,6 +15,7 @@ from benchmarks.run import BenchmarkError
 _MAX_CALLS = 2_000_000
 _PATIENCE_SECONDS = 180
 _PILOT_CALLS = 128
+_OPENED_PER_MS = 8
 # A connection's timer ticks every 10 ms at best, so ten in turn spread calls over each millisecond.
 _PACED_CONNECTIONS = 10
 _PACED_STREAMS = 100
@@ -70,7 +71,9 @@ def calls_for(post: Post, callers: Callers, seconds: float) -> int:
 
 def closed_loop(post: Post, callers: Callers, count: int) -> Calls:
     shape = f"--clients={callers.connections}", f"--max-concurrent-streams={callers.streams}"
-    return _run(post, count, *shape, *["--h1"] * callers.http1)
+    # Opened all at once, they overflow a server's backlog, and some then wait for a second.
+    ramp = f"--rate={min(callers.connections, _OPENED_PER_MS)}", "--rate-period=1ms"
+    return _run(post, count, *shape, *ramp, *["--h1"] * callers.http1)
 
 
 def fixed_rate(post: Post, per_second: int, seconds: float, http1: bool) -> Calls:

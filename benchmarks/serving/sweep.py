@@ -13,7 +13,7 @@ from benchmarks.serving.h2load import Callers
 from benchmarks.serving.rivals import Rival, Tuning
 from benchmarks.timing import interleave
 
-_MAX_ROUNDS = 3
+_MAX_ROUNDS = 2
 _SHARE_OF_SECONDS = 0.4
 
 
