@@ -1,0 +1,121 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <groupId>rnnserve</groupId>
+  <artifactId>rnnserve-client</artifactId>
+  <version>0.1.0</version>
+  <description>The Java client of rnnserve.</description>
+  <licenses>
+    <license>
+      <name>Apache-2.0</name>
+    </license>
+  </licenses>
+
+  <properties>
+    <maven.compiler.release>17</maven.compiler.release>
+    <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- Each library must be as new as the program that generates code for it. -->
+    <protoc>protoc</protoc>
+    <protobuf.version>3.21.12</protobuf.version>
+    <grpc.plugin>/usr/bin/grpc_java_plugin</grpc.plugin>
+    <grpc.version>1.41.3</grpc.version>
+    <!-- What the example calls. -->
+    <server>localhost:50051</server>
+    <stubs>${project.build.directory}/generated-sources/protoc</stubs>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>com.google.protobuf</groupId>
+      <artifactId>protobuf-java</artifactId>
+      <version>${protobuf.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.grpc</groupId>
+      <artifactId>grpc-protobuf</artifactId>
+      <version>${grpc.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.grpc</groupId>
+      <artifactId>grpc-stub</artifactId>
+      <version>${grpc.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.grpc</groupId>
+      <artifactId>grpc-netty</artifactId>
+      <version>${grpc.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <!-- For the stubs' javax.annotation.Generated. -->
+      <groupId>org.apache.geronimo.specs</groupId>
+      <artifactId>geronimo-annotation_1.3_spec</artifactId>
+      <version>1.3</version>
+      <scope>provided</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.1.0</version>
+        <executions>
+          <execution>
+            <id>stubs</id>
+            <phase>generate-sources</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${protoc}</executable>
+              <workingDirectory>${stubs}</workingDirectory>
+              <sourceRoot>${stubs}</sourceRoot>
+              <arguments>
+                <argument>--proto_path=${project.basedir}/../../proto</argument>
+                <argument>--plugin=protoc-gen-grpc-java=${grpc.plugin}</argument>
+                <argument>--java_out=.</argument>
+                <argument>--grpc-java_out=.</argument>
+                <argument>rnnserve/v1/answerer.proto</argument>
+                <argument>rnnserve/v1/captioner.proto</argument>
+                <argument>rnnserve/v1/common.proto</argument>
+                <argument>rnnserve/v1/decoding.proto</argument>
+                <argument>rnnserve/v1/model.proto</argument>
+                <argument>rnnserve/v1/segmenter.proto</argument>
+                <argument>rnnserve/v1/sentiment.proto</argument>
+                <argument>rnnserve/v1/translator.proto</argument>
+              </arguments>
+            </configuration>
+          </execution>
+          <execution>
+            <id>example</id>
+            <configuration>
+              <executable>java</executable>
+              <commandlineArgs>-Dfile.encoding=UTF-8 -classpath %classpath example/Example.java ${server}</commandlineArgs>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-resources-plugin</artifactId>
+        <version>3.3.0</version>
+      </plugin>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <version>3.10.1</version>
+        <configuration>
+          <showWarnings>true</showWarnings>
+          <compilerArgs>
+            <arg>-Xlint:all,-path</arg>
+          </compilerArgs>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <version>3.3.0</version>
+      </plugin>
+    </plugins>
+  </build>
+</project>
