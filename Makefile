@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 STUB_BIN := .venv-stubs/bin
 STUB_DIR := clients/python
+KERNELS := hatch_build.py $(wildcard models/rnnserve_models/kernels/*.?pp)
+INFERENCE := server/rnnserve_server/open_inference/inference.binpb
 
 .PHONY: serve test lint format stubs check-stubs open-wheel bench bench-writers trials cells dashboard
 
@@ -27,28 +29,33 @@ format: .venv/dev.done
 protoc = PATH="$(CURDIR)/$(STUB_BIN):$$PATH" python -m grpc_tools.protoc -Iproto \
 	--python_out=$(1) --grpc_python_out=$(1) --mypy_out=quiet:$(1) --mypy_grpc_out=quiet:$(1) \
 	proto/rnnserve/v1/*.proto
+# Stubs of package `inference` would clash with tritonclient's, so it is only a descriptor.
+describe = $(STUB_BIN)/python -m grpc_tools.protoc -Iproto --descriptor_set_out=$(1) \
+	proto/inference/inference.proto
 
 stubs: .venv-stubs/done
 	$(call protoc,$(STUB_DIR))
+	$(call describe,$(INFERENCE))
 
 check-stubs: .venv-stubs/done
 	rm -rf build/stubs && mkdir -p build/stubs
 	$(call protoc,build/stubs)
+	$(call describe,build/stubs/inference.binpb)
 	diff -r -x __init__.py -x __pycache__ build/stubs/rnnserve/v1 $(STUB_DIR)/rnnserve/v1 \
+		&& cmp build/stubs/inference.binpb $(INFERENCE) \
 		|| { echo "The committed stubs are stale: run 'make stubs'."; exit 1; }
 
 # A copy of the source that lacks the bundles whose terms say "research only", and its wheel.
 OPEN ?= build/open
 open-wheel: | $(BIN)/pip
 	rm -rf $(OPEN)/source && mkdir -p $(OPEN)/source
-	cp -R .dockerignore Dockerfile pyproject.toml README.md LICENSE \
+	cp -R .dockerignore Dockerfile hatch_build.py pyproject.toml README.md LICENSE \
 		cli clients export models server $(OPEN)/source
 	for manifest in $(OPEN)/source/models/rnnserve_models/bundled/*/manifest.json; do \
 		if grep -qi '"terms":.*research only' $$manifest; then rm -r $$(dirname $$manifest); fi; \
 	done
 	$(BIN)/pip wheel --quiet --no-deps --wheel-dir $(OPEN) $(OPEN)/source
 
-# An environment of its own, so that the server is measured with no torch installed.
 bench: .venv-bench/done
 	.venv-bench/bin/python -m benchmarks $(DATA) $(ARGS)
 
@@ -69,15 +76,15 @@ cells: .venv/dev.done
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
-.venv/serve.done: pyproject.toml | $(BIN)/pip
+.venv/serve.done: pyproject.toml $(KERNELS) | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 
-.venv/dev.done: pyproject.toml | $(BIN)/pip
+.venv/dev.done: pyproject.toml $(KERNELS) | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	touch $@ .venv/serve.done
 
-.venv-bench/done: pyproject.toml
+.venv-bench/done: pyproject.toml $(KERNELS)
 	$(PYTHON) -m venv .venv-bench
 	.venv-bench/bin/pip install --quiet --editable '.[bench]'
 	touch $@

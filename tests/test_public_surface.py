@@ -63,11 +63,13 @@ def test_the_client_package():
     assert all(issubclass(error, rnnserve.Error) for error in errors)
 
 
-@pytest.mark.parametrize("client", [rnnserve.Client, rnnserve.AsyncClient])
-def test_both_clients_have_the_same_methods(client):
+@pytest.mark.parametrize(
+    ("client", "own"), [(rnnserve.Client, ""), (rnnserve.AsyncClient, ", coalesce=True")]
+)
+def test_both_clients_have_the_same_methods(client, own):
     assert outline(client) == (
         "(target='localhost:50051', *, timeout=60.0, retries=6, "
-        "tls=False, token=None, connections=1)"
+        f"tls=False, token=None, connections=1{own})"
     )
     assert outline(rnnserve.Tls) == "(ca=None, cert=None, key=None, server_name=None)"
     methods = {name: outline(getattr(client, name)) for name in dir(client) if name[0] != "_"}
@@ -138,7 +140,7 @@ def test_the_in_process_writers(method, signature):
 def test_the_commands():
     tasks = {"segmenter", "sentiment", "translator", "answerer", "captioner"}
     assert set(cli.commands) == {
-        *("evaluate", "export", "models", "serve", "train"),
+        *("bench", "evaluate", "export", "models", "serve", "train"),
         *("segment", "sentiment", "translate", "answer", "caption", "report", "diff"),
     }
     assert set(cli.commands["train"].commands) == {*tasks, "tags", "vectors"}

@@ -23,6 +23,7 @@ _COLUMNS: Added = {
 @click.command()
 @files_argument
 @remote.target
+@options.device
 @options.model
 @options.as_json
 @column_flags

@@ -21,6 +21,7 @@ from rnnserve_cli.lines import json_line, written_fields
 )
 @click.option("--language", metavar="LANGUAGE", help="zh or en.  [default: zh]")
 @remote.target
+@options.device
 @options.model
 @options.search
 @options.image_encoder

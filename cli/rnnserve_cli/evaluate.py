@@ -20,6 +20,7 @@ def evaluate() -> None:
 
 @evaluate.command()
 @_data
+@options.device
 @click.option("--model", metavar="NAME|DIR", help="A model's name, a bundle's folder, or jieba.")
 @click.option(
     "--known-words",
@@ -51,6 +52,7 @@ def segmenter(
 
 @evaluate.command()
 @_data
+@options.device
 @options.model
 @options.table_format
 @options.as_json
@@ -72,6 +74,7 @@ def sentiment(
 
 @evaluate.command()
 @_data
+@options.device
 @options.model
 @options.columns
 @options.as_json
@@ -95,6 +98,7 @@ def translator(
 
 @evaluate.command()
 @_data
+@options.device
 @options.model
 @options.columns
 @options.as_json

@@ -12,6 +12,7 @@ INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 INPUT_FILE_OR_STDIN = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
 INPUT = click.Path(exists=True, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
+DEVICE = click.Choice(["cpu", "cuda"])
 
 _TABLE_SUFFIXES = (".xlsx", ".csv", ".tsv", ".jsonl")
 
@@ -48,6 +49,21 @@ def _read_renamings(
     return {old: new for old, _, new in parts}
 
 
+def _select_device(_context: click.Context, _option: click.Parameter, name: str) -> None:
+    if name != "cpu":  # The default must not wait for ONNX Runtime's import.
+        from rnnserve_models.runtime import select_device
+
+        select_device(name)
+
+
+device = click.option(
+    "--device",
+    type=DEVICE,
+    default="cpu",
+    callback=_select_device,
+    expose_value=False,
+    help="Where a model in this process runs.",
+)
 encoding = click.option(
     "--encoding",
     metavar="NAME",

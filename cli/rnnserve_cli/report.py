@@ -18,6 +18,7 @@ from rnnserve_cli.segment import open_segmenter
 @options.out
 @click.option("--top", type=click.IntRange(1), default=10, help="How many words to list.")
 @remote.target
+@options.device
 @click.option("--model", metavar="NAME|DIR", help="A sentiment model's name, or its folder.")
 @click.option("--negative-label", metavar="LABEL", default="negative", help="The label to count.")
 @options.user_words

@@ -20,6 +20,7 @@ SegmentMany = Callable[..., Iterable[Segmentation | Error]]
 @click.command()
 @files_argument
 @remote.target
+@options.device
 @click.option("--model", metavar="NAME|DIR", help="A model's name, a bundle's folder, or jieba.")
 @options.user_words
 @click.option("--separator", default=" ", show_default="a space", help="What goes between words.")

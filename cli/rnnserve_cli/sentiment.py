@@ -22,6 +22,7 @@ _COLUMNS: Added = {
 @click.command()
 @files_argument
 @remote.target
+@options.device
 @options.model
 @click.option(
     "--min-confidence",

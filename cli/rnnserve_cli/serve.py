@@ -8,7 +8,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from rnnserve_cli.options import FOLDER, INPUT_FILE, Command, check_encoding
+from rnnserve_cli.options import DEVICE, FOLDER, INPUT_FILE, Command, check_encoding
 from rnnserve_server.settings import Limits, Settings
 
 _PORT = click.IntRange(0, 65535)
@@ -29,8 +29,8 @@ def _setting(flag: str, meaning: str, **details: Any) -> Callable[[Command], Com
     )
 
 
-def _port_or_off(value: str | int) -> int | None:
-    return None if str(value).lower() == "off" else _PORT.convert(value, None, None)
+def _port_or_off(value: object) -> int | None:
+    return None if str(value).lower() == "off" else _PORT(value)
 
 
 @click.command()
@@ -46,6 +46,7 @@ def _port_or_off(value: str | int) -> int | None:
 @_setting("--only", "Serve just these models.", metavar="NAME,...")
 @_setting("--encoding", "The dictionaries' encoding.  [default: detected]", callback=check_encoding)
 @_setting("--image-encoder", "The folder of its weights.  [default: download them]", type=FOLDER)
+@_setting("--device", "Where the models run.", type=DEVICE)
 @_setting(
     "--workers", "The processes that share the port.", type=click.IntRange(1, 256), metavar="N"
 )

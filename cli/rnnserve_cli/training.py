@@ -38,7 +38,7 @@ _settings = options.several(
     click.option(
         "--checkpoint", type=FOLDER, help="Where to save and resume.  [default: OUT.checkpoint]"
     ),
-    click.option("--device", type=click.Choice(["cpu", "cuda"]), default="cpu"),
+    click.option("--device", type=options.DEVICE, default="cpu"),
     click.option("--credit", default="not stated", help="Whose data it is, for the model card."),
     click.option("--terms", default="not stated", help="The data's terms, for the model card."),
     click.option("--notes", default="", help="What it is good for and what not, for the card."),

@@ -18,6 +18,7 @@ from rnnserve_cli.lines import answer_lines, files_argument, shown, written_fiel
 @files_argument
 @click.option("--to", metavar="LANGUAGE", help="en or zh.  [default: the one a line is not in]")
 @remote.target
+@options.device
 @options.model
 @options.search
 @click.option("--alignment", is_flag=True, help="Add to --json where the decoder looked.")

@@ -9,9 +9,26 @@ from rnnserve import InvalidInputError
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 from onnxruntime import InferenceSession as Session
-from onnxruntime import SessionOptions
+from onnxruntime import SessionOptions, get_available_providers
 
-__all__ = ["Session", "open_session"]
+__all__ = ["Session", "on_cpu", "open_session", "select_device"]
+
+_CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
+_providers = [_CPU]
+
+
+def select_device(device: str) -> None:
+    """Choose "cpu" or "cuda" for every model that this process loads from now on."""
+    if device == "cuda" and _CUDA not in get_available_providers():
+        raise InvalidInputError(
+            "this ONNX Runtime has no CUDA provider; install onnxruntime-gpu in its place, "
+            "or use --device cpu"
+        )
+    _providers[:] = [_CUDA, _CPU] if device == "cuda" else [_CPU]
+
+
+def on_cpu() -> bool:
+    return _providers == [_CPU]
 
 
 def open_session(graph: bytes, origin: str, external: Mapping[str, bytes] | None = None) -> Session:
@@ -31,6 +48,12 @@ def open_session(graph: bytes, origin: str, external: Mapping[str, bytes] | None
             options.add_external_initializers_from_files_in_memory(
                 names, contents, list(map(len, contents))
             )
-        return Session(graph, options, providers=["CPUExecutionProvider"])
+        session = Session(graph, options, providers=_providers)
     except Exception as error:  # ONNX Runtime's errors share no narrower base.
         raise InvalidInputError(f"ONNX Runtime cannot load {origin}: {error}") from None
+    if _providers[0] not in session.get_providers():  # It falls back with only a warning.
+        raise InvalidInputError(
+            "ONNX Runtime finds no usable CUDA device; check the driver and cuDNN, "
+            "or use --device cpu"
+        )
+    return session

@@ -14,6 +14,7 @@ from rnnserve_models.batching import Pipeline, Plan, ResultT
 from rnnserve_models.bundle import OPEN_SUFFIX, recency
 from rnnserve_models.captioner import Captioner
 from rnnserve_models.decoding.work import Writer
+from rnnserve_models.runtime import select_device
 from rnnserve_models.segmenter import Dictionary, Segmenter, jieba_engine
 from rnnserve_server.batcher import Batcher
 from rnnserve_server.continuous import ContinuousBatcher
@@ -51,6 +52,7 @@ class Registry:
     """Only the event loop calls it."""
 
     def __init__(self, settings: Settings, metrics: Metrics) -> None:
+        select_device(settings.device)
         self._settings = settings
         self._metrics = metrics
         self.vision = Vision(settings, metrics)

@@ -1,6 +1,5 @@
 """The gRPC handlers by path, for the protocols that are a translation of them."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple, cast
 
@@ -31,19 +30,16 @@ class _Details(NamedTuple):
     method: str
 
 
-def by_path(
-    services: Iterable[tuple[ServiceDescriptor, grpc.GenericRpcHandler]],
-) -> dict[str, Rpc]:
-    """Return every RPC under its gRPC path, /PACKAGE.Service/Method."""
+def by_path(service: ServiceDescriptor, handlers: grpc.GenericRpcHandler) -> dict[str, Rpc]:
+    """Return a service's RPCs under their gRPC paths, /PACKAGE.Service/Method."""
     rpcs = {}
-    for service, handlers in services:
-        for method in service.methods:
-            path = f"/{service.full_name}/{method.name}"
-            rpcs[path] = Rpc(
-                method.name,
-                GetMessageClass(method.input_type),
-                GetMessageClass(method.output_type),
-                method.client_streaming or method.server_streaming,
-                handlers.service(cast(grpc.HandlerCallDetails, _Details(path))),
-            )
+    for method in service.methods:
+        path = f"/{service.full_name}/{method.name}"
+        rpcs[path] = Rpc(
+            method.name,
+            GetMessageClass(method.input_type),
+            GetMessageClass(method.output_type),
+            method.client_streaming or method.server_streaming,
+            handlers.service(cast(grpc.HandlerCallDetails, _Details(path))),
+        )
     return rpcs

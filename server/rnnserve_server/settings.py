@@ -42,3 +42,4 @@ class Settings:
     http_port_required: bool = False
     """Not a flag: it says that --http-port was given, so a busy one must stop the start."""
     http_idle_seconds: float = 75.0
+    device: str = "cpu"

@@ -5,28 +5,22 @@ import gc
 import socket
 from collections.abc import AsyncIterator, Callable
 from contextlib import ExitStack, asynccontextmanager, closing
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import grpc
-from google.protobuf import descriptor_pool
 from grpc_health.v1 import health, health_pb2
-from grpc_reflection.v1alpha import reflection
 
 from rnnserve import InvalidInputError
-from rnnserve_server.answerer_service import AnswererService
+from rnnserve_server import services
 from rnnserve_server.captioner_service import CaptionerService
 from rnnserve_server.converting import Converter
 from rnnserve_server.listening import Ports, address, binding, listen_for_http
 from rnnserve_server.metrics import Metrics
-from rnnserve_server.model_service import ModelService
 from rnnserve_server.registry import Registry
 from rnnserve_server.reloading import Reloader
-from rnnserve_server.rpcs import Rpc, by_path
+from rnnserve_server.rpcs import Rpc
 from rnnserve_server.security import Security
-from rnnserve_server.segmenter_service import SegmenterService
-from rnnserve_server.sentiment_service import SentimentService
 from rnnserve_server.settings import Settings
-from rnnserve_server.translator_service import TranslatorService
 from rnnserve_server.web.app import application
 from rnnserve_server.web.bodies import Bodies
 from rnnserve_server.web.gateway import Gateway
@@ -35,14 +29,6 @@ from rnnserve_server.web.listener import Listener
 if TYPE_CHECKING:
     from rnnserve_server.tracing import Tracer
 
-_SERVICERS = (
-    SegmenterService,
-    SentimentService,
-    TranslatorService,
-    AnswererService,
-    CaptionerService,
-)
-_SERVICES = (ModelService.NAME, *(servicer.NAME for servicer in _SERVICERS))
 # gRPC holds calls until the event loop takes them, and by default cancels some past 1,000. A burst
 # must reach our own queue instead, whose refusal tells the caller to retry.
 _MAX_PENDING_CALLS = 100_000
@@ -58,7 +44,7 @@ class Worker:
         self._metrics = Metrics()
         self._registry = Registry(settings, self._metrics)
         self._health = health.aio.HealthServicer()
-        self._converter = Converter()
+        self._converter = Converter(settings.limits.max_message_bytes)
         self.collectors = self._metrics.registry
         self.ready = False
 
@@ -118,21 +104,10 @@ class Worker:
                 ("grpc.max_connection_age_ms", age),
             ],
         )
-        handlers = {
-            servicer.NAME: servicer(self._registry, limits, self._metrics).handler()
-            for servicer in _SERVICERS
-        }
-        handlers[ModelService.NAME] = ModelService(self._registry, limits).handler()
-        handlers[health.SERVICE_NAME] = _health_handler(self._health)
-        server.add_generic_rpc_handlers(list(handlers.values()))
-        find = descriptor_pool.Default().FindServiceByName
-        rpcs = by_path((find(name), handler) for name, handler in handlers.items())
-
-        for service in _SERVICES:
+        shared = self._registry, limits, self._metrics, self._converter
+        rpcs = services.add_services(server, *shared, self._health, lambda: self.ready)
+        for service in services.NAMES:
             await self._health.set(service, health_pb2.HealthCheckResponse.SERVING)
-        reflection.enable_server_reflection(
-            (*_SERVICES, health.SERVICE_NAME, reflection.SERVICE_NAME), server
-        )
         return server, rpcs
 
     def _serve_http(
@@ -164,18 +139,6 @@ class Worker:
                 self._declare(await self._update_health())
             await reloaded.wait()  # which may bring the first captioner
             reloaded.clear()
-
-
-def _health_handler(servicer: Any) -> grpc.GenericRpcHandler:
-    read = health_pb2.HealthCheckRequest.FromString
-    write = health_pb2.HealthCheckResponse.SerializeToString
-    return grpc.method_handlers_generic_handler(
-        health.SERVICE_NAME,
-        {
-            "Check": grpc.unary_unary_rpc_method_handler(servicer.Check, read, write),
-            "Watch": grpc.unary_stream_rpc_method_handler(servicer.Watch, read, write),
-        },
-    )
 
 
 def _tracer(endpoint: str) -> "Tracer":

@@ -17,7 +17,7 @@ from starlette.types import Receive, Scope, Send
 from rnnserve import Error, InvalidInputError
 from rnnserve_server import protojson
 from rnnserve_server.calls import Context, abandon
-from rnnserve_server.converting import Converter
+from rnnserve_server.converting import Converter, Pause
 from rnnserve_server.metrics import UNKNOWN_MODEL, Metrics
 from rnnserve_server.rpcs import Rpc
 from rnnserve_server.security import Security
@@ -93,8 +93,9 @@ class Gateway:
         return rpc
 
     async def _read(self, rpc: Rpc, request: Request) -> bytes:
-        async with self._bodies.read(request) as body:
-            return await self._converter.run(partial(_from_json, rpc, body), len(body))
+        body = await self._bodies.read(request)
+        self._converter.backlog.admit(len(body))
+        return await self._converter.run(partial(_from_json, rpc, body), len(body))
 
     async def _call(self, rpc: Rpc, message: bytes, context: "_Context") -> bytes:
         reply = await rpc.call(message, cast(Context, context))
@@ -133,11 +134,14 @@ def _late() -> Refusal:
     return Refusal(StatusCode.DEADLINE_EXCEEDED, cause)
 
 
-def _from_json(rpc: Rpc, body: bytearray) -> bytes:
+def _from_json(rpc: Rpc, body: bytearray, pause: Pause) -> bytes:
     request = rpc.request_type()
-    protojson.fill(request, protojson.load(body or b"{}", "the body"))
+    protojson.fill(request, protojson.load(body or b"{}", "the body", pause))
     return request.SerializeToString()
 
 
-def _to_json(rpc: Rpc, reply: bytes) -> bytes:
-    return protojson.dump(rpc.reply_type.FromString(reply), len(reply)) + b"\n"
+def _to_json(rpc: Rpc, reply: bytes, pause: Pause) -> bytes:
+    document = bytearray()
+    protojson.dump(rpc.reply_type.FromString(reply), document, pause)
+    document += b"\n"
+    return bytes(document)
