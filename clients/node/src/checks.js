@@ -38,7 +38,10 @@ export const satisfying = (test, expected) => (value, role) => {
 };
 
 export const checkFlag = satisfying((value) => typeof value === "boolean", "true or false");
-export const checkNumber = satisfying((value) => typeof value === "number" && value >= 0, "0 or more");
+export const checkNumber = satisfying(
+  (value) => typeof value === "number" && value >= 0,
+  "0 or more",
+);
 export const checkCount = satisfying(
   (value) => Number.isInteger(value) && value >= 0 && value < 2 ** 31,
   "a whole number, 0 or more",

@@ -90,7 +90,7 @@ record Connection(String target, ManagedChannel channel, int retries) {
       Thread.sleep(millis);
     } catch (InterruptedException cause) {
       Thread.currentThread().interrupt();
-      throw new RnnserveException(Status.Code.CANCELLED, "the thread was interrupted", false, cause);
+      throw new RnnserveException(Status.Code.CANCELLED, "interrupted", false, cause);
     }
   }
 }
