@@ -15,7 +15,8 @@ from numpy.typing import ArrayLike
 from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 
-from rnnserve_export.weights import SCALE_SUFFIX, compress
+from rnnserve_export.weights import compress
+from rnnserve_models.bundle import SCALE_SUFFIX
 
 Value = str
 """The name of a tensor in a graph."""

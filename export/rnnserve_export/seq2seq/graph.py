@@ -18,7 +18,8 @@ from rnnserve_models.decoding.engine import decoder_file
 from rnnserve_models.decoding.network import RecurrentBlock
 from rnnserve_models.decoding.symbols import END, PAD, STARTS, Slot
 from rnnserve_models.seq2seq.decoder import ENCODER, Prompt, Seq2SeqDecoder
-from rnnserve_models.seq2seq.network import HEADS, MASKED, Attention, Seq2Seq
+from rnnserve_models.seq2seq.network import Attention, Seq2Seq
+from rnnserve_models.seq2seq.shape import HEADS, MASKED
 
 _PARITY_STEPS = 4
 

@@ -15,7 +15,8 @@ from rnnserve_models.bundle import VOCABULARY
 from rnnserve_models.checkpoint import Checkpoint
 from rnnserve_models.decoding.training import MAX_TRAINING_TOKENS, Example
 from rnnserve_models.recipe import Recipe
-from rnnserve_models.seq2seq.network import HEADS, Seq2Seq
+from rnnserve_models.seq2seq.network import Seq2Seq
+from rnnserve_models.seq2seq.shape import HEADS
 
 Item = TypeVar("Item")
 

@@ -13,7 +13,7 @@ from rnnserve_models.arrays import unpack_arrays
 from rnnserve_models.batching import Work
 from rnnserve_models.bundle import VOCABULARY, Bundle
 from rnnserve_models.decoding.work import Writer, sentence_blocks
-from rnnserve_models.seq2seq.decoder import Seq2SeqDecoder
+from rnnserve_models.seq2seq.kernels.decoder import open_decoder
 
 MAX_QUESTION_CHARS = 1000
 
@@ -33,7 +33,7 @@ class Answerer(Writer):
         self.version = bundle.manifest.version
         self._vocabulary = bundle.parse(VOCABULARY, read_vocabulary)
         self.writes_equations = isinstance(self._vocabulary, EquationVocabulary)
-        self._decoder = Seq2SeqDecoder(bundle.read_all(), self._vocabulary.sizes, str(bundle.path))
+        self._decoder = open_decoder(bundle.read_all(), self._vocabulary.sizes, str(bundle.path))
 
     @classmethod
     def load(cls, model: str | Path = TASK) -> Self:

@@ -1,4 +1,4 @@
-"""The readers' inner loops in C++, for which a sentence is too short to pay for a graph's run.
+"""The networks' inner loops in C++, for which a sentence is too short to pay for a graph's run.
 
 They are compiled at installation if there is a compiler. Each has a twin in NumPy or in the ONNX
 graph, which is the reference, and does the work where `native` is None.

@@ -63,7 +63,9 @@ class Linear {
     each([&](Lanes& sum, int row, int at) { sum = lanes(base + row * base_stride + at); });
     const float* weights = weights_.data();
     for (int input = 0; input < inputs; ++input, weights += padded) {
-      each([&](Lanes& sum, int row, int at) { sum += x[row * inputs + input] * lanes(weights + at); });
+      each([&](Lanes& sum, int row, int at) {
+        sum += x[row * inputs + input] * lanes(weights + at);
+      });
     }
     each([&](Lanes& sum, int row, int at) { lanes(y + row * padded + at) = sum; });
   }

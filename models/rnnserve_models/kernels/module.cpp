@@ -6,11 +6,32 @@
 #include "viterbi.hpp"
 #include "word_tagger.hpp"
 
+#ifdef __x86_64__
+#include "attention.hpp"
+#include "int8_lstm.hpp"
+
+// The encoder-decoder's layers, which need AVX2.
+void add_int8_layers(py::module_& module) {
+  module.attr("RUNS_INT8") = has_avx2();
+  py::class_<Int8Matrix>(module, "Int8Matrix")
+      .def(py::init<const Array<int8_t>&, const Array<float>&, const Array<float>&>())
+      .def("__call__", &Int8Matrix::operator(), py::arg("inputs"), py::arg("spare") = 0);
+  module.def("lstm_step", lstm_step);
+  module.def("lstm_read", lstm_read);
+  module.def("attend", attend);
+  module.def("layer_norm", layer_norm);
+  module.def("log_softmax", log_softmax, py::arg("scores").noconvert());
+}
+#else
+void add_int8_layers(py::module_& module) { module.attr("RUNS_INT8") = false; }
+#endif
+
 PYBIND11_MODULE(_native, module) {
   using Weights = const Array<float>&;
   using Ids = const Array<int32_t>&;
   using Keys = const Array<uint64_t>&;
 
+  add_int8_layers(module);
   module.attr("LANES") = LANES;
   py::class_<Linear>(module, "Linear").def(py::init<Weights, Weights>());
   py::class_<Lstm>(module, "Lstm").def(py::init<const Linear&, const Linear&>());
@@ -23,7 +44,8 @@ PYBIND11_MODULE(_native, module) {
   module.def("row_ends", row_ends);
   module.def("tagger_features", tagger_features);
   py::class_<Tagger>(module, "Tagger")
-      .def(py::init<Weights, Weights, const std::vector<Linear>&, const Recurrent&, const Linear&>())
+      .def(
+          py::init<Weights, Weights, const std::vector<Linear>&, const Recurrent&, const Linear&>())
       .def("__call__", &Tagger::operator());
   py::class_<WordTagger>(module, "WordTagger")
       .def(py::init<const NgramTable&, Ids, int, Weights, const Recurrent&, const Linear&,
@@ -36,11 +58,12 @@ PYBIND11_MODULE(_native, module) {
   module.def("best_word_ends", [](Weights scores, const Array<uint8_t>& gaps) {
     return best_word_ends(scores, gaps, {});
   });
-  module.def("best_word_ends", [](Weights scores, const Array<uint8_t>& gaps,
-                                  const Array<py::ssize_t>& starts, const Array<py::ssize_t>& ends,
-                                  Weights bonuses) {
-    std::vector<Hint> hints(bonuses.size());
-    for (size_t n = 0; n < hints.size(); ++n) hints[n] = {starts.at(n), ends.at(n), bonuses.at(n)};
-    return best_word_ends(scores, gaps, std::move(hints));
-  });
+  module.def("best_word_ends",
+             [](Weights scores, const Array<uint8_t>& gaps, const Array<py::ssize_t>& starts,
+                const Array<py::ssize_t>& ends, Weights bonuses) {
+               std::vector<Hint> hints(bonuses.size());
+               for (size_t n = 0; n < hints.size(); ++n)
+                 hints[n] = {starts.at(n), ends.at(n), bonuses.at(n)};
+               return best_word_ends(scores, gaps, std::move(hints));
+             });
 }

@@ -30,7 +30,8 @@ class Reader {
       for (py::ssize_t row = 0; row < batch; ++row) {
         if (const int length = below(lengths.data()[2 * row + way], time + 1)) {
           const py::ssize_t first = (way ? length - 1 : 0) * batch + row;
-          texts.push_back({first, way ? -batch : batch, length, states + (row * ways + way) * size});
+          texts.push_back(
+              {first, way ? -batch : batch, length, states + (row * ways + way) * size});
         }
       }
       vectorized([&] {
@@ -60,7 +61,8 @@ class Reader {
   float* part(const Text& text, Part part) const { return text.state + part * width_; }
 
   template <int ROWS>
-  void read(const Lstm& cell, const Text* texts, const int32_t* chars, const int8_t* evidence) const {
+  void read(const Lstm& cell, const Text* texts, const int32_t* chars,
+            const int8_t* evidence) const {
     Floats facts(evidence_.inputs), inputs(ROWS * cell.inputs), gates(ROWS * 4 * width_);
     Floats hidden(ROWS * width_), sums(ROWS * width_);
     int longest = 0;

@@ -29,7 +29,8 @@ inline py::list judge_runs(const std::u32string& text, const uint8_t* kinds, uin
     if (std::all_of(&text[start], &text[end], is_plain)) {
       std::fill(gaps + start, gaps + end - 1, JOIN);
     } else {
-      PyObject* run = PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, &text[start - 1], end - start + 2);
+      PyObject* run =
+          PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, &text[start - 1], end - start + 2);
       others.append(py::make_tuple(start - 1, py::reinterpret_steal<py::str>(run)));
     }
     start = end;

@@ -36,7 +36,8 @@ inline Lanes tanh(const Lanes& input) {
   Lanes x = input < limit ? input : limit;
   x = x > -limit ? x : -limit;
   const Lanes x2 = x * x, x4 = x2 * x2;
-  const Lanes above = (0.999999426f + 0.129226852f * x2) + x4 * (2.94851128e-3f + 1.14146749e-5f * x2);
+  const Lanes above =
+      (0.999999426f + 0.129226852f * x2) + x4 * (2.94851128e-3f + 1.14146749e-5f * x2);
   const Lanes below =
       (1.0f + 0.462558057f * x2) + x4 * (0.0238035106f + 2.38395367e-4f * x2 + 2.4572397e-7f * x4);
   return x * above / below;
@@ -46,6 +47,8 @@ inline Lanes sigmoid(const Lanes& x) { return 0.5f + 0.5f * tanh(0.5f * x); }
 
 // Runs `work` with AVX2 if the CPU has it, so that one build suits every x86-64.
 #ifdef __x86_64__
+inline bool has_avx2() { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"); }
+
 template <class Work>
 __attribute__((target("avx2,fma"), flatten)) void with_avx2(const Work& work) {
   work();
@@ -53,7 +56,7 @@ __attribute__((target("avx2,fma"), flatten)) void with_avx2(const Work& work) {
 
 template <class Work>
 void vectorized(const Work& work) {
-  __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") ? with_avx2(work) : work();
+  has_avx2() ? with_avx2(work) : work();
 }
 #else
 template <class Work>

@@ -12,8 +12,9 @@ constexpr int REACH = 3;
 constexpr int BREAK = 1;
 
 // folded: (batch, time) -> chars: (batch, time), ngrams: (batch, time, SLOTS)
-inline std::pair<Array<int32_t>, Array<int32_t>> tagger_features(
-    const Array<uint32_t>& folded, const Array<uint16_t>& char_ids, const NgramTable& table) {
+inline std::pair<Array<int32_t>, Array<int32_t>> tagger_features(const Array<uint32_t>& folded,
+                                                                 const Array<uint16_t>& char_ids,
+                                                                 const NgramTable& table) {
   const py::ssize_t batch = shaped(folded, {ANY, ANY}).shape(0), time = folded.shape(1);
   const py::ssize_t count = batch * time, code_points = char_ids.size();
   Array<int32_t> chars({batch, time}), ngrams({batch, time, py::ssize_t(SLOTS)});
@@ -84,7 +85,8 @@ class Tagger {
     for (int at = 0; at < length; ++at) {
       const float* const own = chars_[chars[at]];
       for (int n = 0; n < size; n += LANES) lanes(inputs + at * size + n) = lanes(own + n);
-      for (int slot = 0; slot < SLOTS; ++slot) __builtin_prefetch(ngrams_[ngrams[at * SLOTS + slot]]);
+      for (int slot = 0; slot < SLOTS; ++slot)
+        __builtin_prefetch(ngrams_[ngrams[at * SLOTS + slot]]);
     }
     for (int slot = 0; slot < SLOTS; ++slot) {
       for (int at = 0; at < length; ++at) {

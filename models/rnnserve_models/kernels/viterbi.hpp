@@ -37,7 +37,8 @@ inline Array<bool> best_word_ends(const Array<float>& scores, const Array<uint8_
   py::ssize_t open_start = 0;
   for (py::ssize_t at = 0; at < count; ++at) {
     const double single = best[at] + score(at, S), ended = open + score(at, E);
-    std::pair<double, py::ssize_t> closed{std::max(single, ended), ended > single ? open_start : at};
+    std::pair<double, py::ssize_t> closed{std::max(single, ended),
+                                          ended > single ? open_start : at};
     for (; hint != hints.end() && hint->end == at + 1; ++hint) {
       const py::ssize_t first = below(hint->start, at);
       double inside = 0;

@@ -1,23 +1,15 @@
 """A graph's weights as the kernels' layers. A bundle needs no second copy of them."""
 
-from collections import defaultdict
-from typing import Any
-
 import numpy as np
-from google.protobuf.empty_pb2 import Empty
-from google.protobuf.message import DecodeError
-from google.protobuf.unknown_fields import UnknownFieldSet
 from numpy.typing import NDArray
 
 from rnnserve_models import kernels
 from rnnserve_models.bundle import SCALE_SUFFIX
+from rnnserve_models.kernels.stored import UNFIT, stored_parameters
+from rnnserve_models.runtime import on_cpu
 
 Floats = NDArray[np.float32]
 
-# Field numbers in onnx.proto, whose Python package is too heavy for serving.
-_MODEL_GRAPH, _GRAPH_INITIALIZER = 7, 5
-_TENSOR_DIMS, _TENSOR_TYPE, _TENSOR_NAME, _TENSOR_DATA = 1, 2, 8, 9
-_TYPES = {1: "<f4", 3: "i1", 10: "<f2"}
 _CELLS = "recurrent.directions.0.", "recurrent.directions.1."
 _LSTM_GATES = 4
 
@@ -26,13 +18,7 @@ class Weights:
     """By torch's names."""
 
     def __init__(self, graph: bytes) -> None:
-        self._stored: dict[str, NDArray[Any]] = {}
-        for body in _fields(graph)[_MODEL_GRAPH]:
-            for tensor in map(_fields, _fields(body)[_GRAPH_INITIALIZER]):
-                if tensor[_TENSOR_DATA] and (kind := _TYPES.get(tensor[_TENSOR_TYPE][0])):
-                    values = np.frombuffer(tensor[_TENSOR_DATA][0], kind)
-                    name = tensor[_TENSOR_NAME][0].decode()
-                    self._stored[name] = values.reshape(tensor[_TENSOR_DIMS])
+        self._stored = stored_parameters([graph])
 
     def __getitem__(self, name: str) -> Floats:
         values = self._stored[name].astype(np.float32)
@@ -61,18 +47,11 @@ def linear(weights: Floats, bias: Floats | None = None) -> "kernels.native.Linea
 
 def kernel_weights(graph: bytes) -> Weights | None:
     """Return the weights if the kernels can run them: those of an LSTM as wide as whole lanes."""
-    if not kernels.native:
+    if not (kernels.native and on_cpu()):
         return None
     try:
         weights = Weights(graph)
         gates, width = weights[f"{_CELLS[0]}weight_hh_l0"].shape
-    except (DecodeError, LookupError, TypeError, ValueError):
-        return None  # ONNX Runtime runs the other graphs, and explains the broken ones.
+    except UNFIT:
+        return None
     return weights if gates == _LSTM_GATES * width and not width % kernels.native.LANES else None
-
-
-def _fields(message: bytes) -> dict[int, list[Any]]:
-    fields = defaultdict(list)
-    for field in UnknownFieldSet(Empty.FromString(message)):  # type: ignore[attr-defined]
-        fields[field.field_number].append(field.data)
-    return fields

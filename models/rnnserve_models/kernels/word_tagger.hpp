@@ -25,7 +25,8 @@ class WordTagger {
   }
 
   // Returns the number of each word's likeliest tag.
-  std::vector<std::vector<int>> operator()(const Array<int32_t>& chars, const Array<int32_t>& ngrams,
+  std::vector<std::vector<int>> operator()(const Array<int32_t>& chars,
+                                           const Array<int32_t>& ngrams,
                                            const std::vector<Ends>& rows) const {
     const py::ssize_t batch = rows.size(), time = shaped(chars, {batch, ANY}).shape(1);
     shaped(ngrams, {batch, time, SLOTS});
@@ -54,7 +55,9 @@ class WordTagger {
   // Adds what is known of one word to `facts`. A fact that is absent is 0.
   void describe(const int32_t* chars, const int32_t* ngrams, int size,
                 std::vector<uint64_t>& facts) const {
-    const auto at = [&](int place, int least) -> uint64_t { return size >= least ? chars[place] : 0; };
+    const auto at = [&](int place, int least) -> uint64_t {
+      return size >= least ? chars[place] : 0;
+    };
     const uint64_t first = at(0, 1), second = at(1, 3), last = at(size - 1, 2);
     const uint64_t suffix = size >= 3 ? at(size - 2, 3) << 16 | last : 0;
     facts.push_back(first << 48 | second << 32 | at(size - 2, 4) << 16 | last);

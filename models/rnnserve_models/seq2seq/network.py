@@ -9,11 +9,7 @@ from torch import Tensor, nn
 from rnnserve_models.decoding.network import FeedForward, RecurrentBlock, WritingNetwork
 from rnnserve_models.decoding.symbols import END, PAD, Slot
 from rnnserve_models.recipe import Recipe
-
-HEADS = 4
-MASKED = -1e4  # a score that no softmax lifts above zero
-
-_DECODER_LAYERS = 2
+from rnnserve_models.seq2seq.shape import DECODER_LAYERS, HEADS, MASKED
 
 
 class Memory(NamedTuple):
@@ -63,8 +59,8 @@ class Seq2Seq(WritingNetwork):
         self.keys, self.values = nn.Linear(width, width), nn.Linear(width, width)
 
         forward = recipe.model_copy(update={"bidirectional": False})
-        self.decoder = nn.ModuleList(RecurrentBlock(forward) for _ in range(_DECODER_LAYERS))
-        self.attention = nn.ModuleList(Attention(width) for _ in range(_DECODER_LAYERS))
+        self.decoder = nn.ModuleList(RecurrentBlock(forward) for _ in range(DECODER_LAYERS))
+        self.attention = nn.ModuleList(Attention(width) for _ in range(DECODER_LAYERS))
         self.feed_forward = FeedForward(width)
         self.decoder_norm = nn.LayerNorm(width)
         self.pointer = nn.Linear(width, width)

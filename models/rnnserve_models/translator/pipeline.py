@@ -13,7 +13,7 @@ from rnnserve_models.bundle import VOCABULARY, Bundle
 from rnnserve_models.decoding.options import SearchOptions, find_language
 from rnnserve_models.decoding.subwords import HAN
 from rnnserve_models.decoding.work import Writer, sentence_blocks
-from rnnserve_models.seq2seq.decoder import Seq2SeqDecoder
+from rnnserve_models.seq2seq.kernels.decoder import open_decoder
 from rnnserve_models.translator.document import Document
 from rnnserve_models.translator.encoding import Vocabulary
 
@@ -31,7 +31,7 @@ class Translator(Writer):
         self._vocabulary = bundle.parse(VOCABULARY, Vocabulary.from_bytes)
         self.languages = self._vocabulary.languages
         self._in_han = [not side.subwords.spaced for side in self._vocabulary.sides]
-        self._decoder = Seq2SeqDecoder(bundle.read_all(), self._vocabulary.sizes, str(bundle.path))
+        self._decoder = open_decoder(bundle.read_all(), self._vocabulary.sizes, str(bundle.path))
 
     @classmethod
     def load(cls, model: str | Path = TASK) -> Self:
