@@ -11,7 +11,7 @@ from setuptools import Distribution
 
 PACKAGE = Path("rnnserve_models/kernels")
 SOURCES = "models" / PACKAGE
-FLAGS = ["-O3", "-ffp-contract=fast", "-Wno-psabi"]
+FLAGS = ["-O3", "-ffp-contract=fast", "-fno-wrapv", "-Wno-psabi"]
 
 
 class KernelsHook(BuildHookInterface):

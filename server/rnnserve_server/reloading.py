@@ -8,6 +8,7 @@ from typing import Any
 from rnnserve import InvalidInputError
 from rnnserve_server.loading import DICTIONARY_SUFFIXES, Loader, Stock, Survey
 from rnnserve_server.logs import log
+from rnnserve_server.memory import release_freed
 from rnnserve_server.metrics import Metrics
 from rnnserve_server.registry import Registry
 from rnnserve_server.security import Credential
@@ -39,6 +40,7 @@ class Reloader:
         self._offer(stock)
         self._registry.check_only(stock)
         self._report(stock.faults)
+        release_freed()
 
     async def watch(self, on_reload: Callable[[], None]) -> None:
         while self._settings.reload_seconds:
@@ -48,6 +50,7 @@ class Reloader:
                 self._offer(stock)
                 self._metrics.reloads.inc()
                 on_reload()
+                await asyncio.to_thread(release_freed)
             self._report(self.stock.faults | faults)
 
     def _look(self) -> tuple[Stock | None, dict[Path, str]]:

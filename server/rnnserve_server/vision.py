@@ -17,6 +17,7 @@ from rnnserve_models.captioner.pretrained import REPOSITORY, download_weights, s
 from rnnserve_models.captioner.vision import ImageEncoder, ImageJob
 from rnnserve_server.batcher import Batcher
 from rnnserve_server.logs import log
+from rnnserve_server.memory import release_freed
 from rnnserve_server.metrics import Metrics, ModelMetrics
 from rnnserve_server.settings import Settings
 
@@ -90,6 +91,7 @@ class Vision:
             try:
                 await asyncio.wrap_future(outcome)
                 log.info("image encoder ready")
+                await asyncio.to_thread(release_freed)
                 return
             except Error as error:
                 self._delay = str(error)

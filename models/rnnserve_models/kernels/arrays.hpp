@@ -3,6 +3,8 @@
 
 #include <pybind11/numpy.h>
 
+#include <algorithm>
+#include <cstdint>
 #include <initializer_list>
 #include <optional>
 #include <stdexcept>
@@ -30,19 +32,37 @@ inline size_t below(py::ssize_t index, py::ssize_t count) {
   return index;
 }
 
+// Memory that starts on a cache line. It is NumPy's, which asks for huge pages.
+template <class T>
+class Aligned {
+ public:
+  explicit Aligned(size_t size) : memory_(size * sizeof(T) + LINE) {
+    uint8_t* const start = memory_.mutable_data();
+    data = reinterpret_cast<T*>(start + -reinterpret_cast<uintptr_t>(start) % LINE);
+  }
+
+  T* data;
+
+ private:
+  static constexpr size_t LINE = 64;
+  Array<uint8_t> memory_;
+};
+
 // A matrix whose rows are looked up by id.
 template <class T>
 class Table {
  public:
   explicit Table(const Array<T>& array)
-      : rows(shaped(array, {ANY, ANY}).shape(0)), columns(array.shape(1)), array_(array) {}
-  const T* operator[](py::ssize_t row) const { return array_.data() + below(row, rows) * columns; }
+      : rows(shaped(array, {ANY, ANY}).shape(0)), columns(array.shape(1)), values_(array.size()) {
+    std::copy_n(array.data(), array.size(), values_.data);
+  }
+  const T* operator[](py::ssize_t row) const { return values_.data + below(row, rows) * columns; }
 
   const py::ssize_t rows;
   const int columns;
 
  private:
-  const Array<T> array_;
+  const Aligned<T> values_;
 };
 
 // Lets other threads run during long work. After short work, the wait to get back would cost more.

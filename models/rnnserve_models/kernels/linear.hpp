@@ -27,6 +27,12 @@ class Linear {
     multiply<ROWS>(x, bias_.data(), y, 0);
   }
 
+  // The same for any number of rows.
+  void apply(const float* x, float* y, int rows) const {
+    for (; rows >= 3; rows -= 3, x += 3 * inputs, y += 3 * padded) apply<3>(x, y);
+    for (; rows; --rows, x += inputs, y += padded) apply(x, y);
+  }
+
   // y += xW
   template <int ROWS = 1>
   void add(const float* x, float* y) const {

@@ -18,10 +18,13 @@ class Lstm {
     }
   }
 
-  // A step has two halves, so that one direction can work while the other awaits its sums.
+  // What a run of inputs adds to the gates, which needs no state.
+  void project(const float* sequence, int length, float* gates) const {
+    from_input_.apply(sequence, gates, length);
+  }
+
   template <int ROWS = 1>
-  void weigh(const float* input, const float* state, float* gates) const {
-    from_input_.apply<ROWS>(input, gates);
+  void recall(const float* state, float* gates) const {
     from_state_.add<ROWS>(state, gates);
   }
 
@@ -56,21 +59,36 @@ class Recurrent {
 
   // sequence: (length, inputs) -> states: (length, outputs)
   void read(const float* sequence, int length, float* states) const {
-    const int ways = cells.size();
-    Floats zeros(width), gates(4 * outputs), memory(outputs);
-    for (int step = 0; step < length; ++step) {
-      const int times[] = {step, length - 1 - step}, strides[] = {outputs, -outputs};
-      const auto state = [&](int way) { return states + times[way] * outputs + way * width; };
+    const int ways = cells.size(), strides[] = {outputs, -outputs};
+    Floats zeros(width), projected(ways * RUN * 4 * width), memory(outputs);
+    const auto gates = [&](int way, int n) {
+      return projected.data() + (way * RUN + n) * 4 * width;
+    };
+    for (int done = 0; done < length; done += RUN) {
+      const int steps = std::min(RUN, length - done), firsts[] = {done, length - done - steps};
       for (int way = 0; way < ways; ++way) {
-        const float* previous = step ? state(way) - strides[way] : zeros.data();
-        cells[way].weigh(sequence + times[way] * inputs, previous, gates.data() + 4 * way * width);
+        cells[way].project(sequence + firsts[way] * inputs, steps, gates(way, 0));
       }
-      for (int way = 0; way < ways; ++way) {
-        cells[way].update(gates.data() + 4 * way * width, memory.data() + way * width, state(way));
+      for (int step = 0; step < steps; ++step) {
+        const int n[] = {step, steps - 1 - step};
+        const auto state = [&](int way) {
+          return states + (firsts[way] + n[way]) * outputs + way * width;
+        };
+        // In two halves, so that one direction can work while the other awaits its sums.
+        for (int way = 0; way < ways; ++way) {
+          const float* previous = done + step ? state(way) - strides[way] : zeros.data();
+          cells[way].recall(previous, gates(way, n[way]));
+        }
+        for (int way = 0; way < ways; ++way) {
+          cells[way].update(gates(way, n[way]), memory.data() + way * width, state(way));
+        }
       }
     }
   }
 
   const std::vector<Lstm> cells;
   const int inputs, width, outputs;
+
+ private:
+  static constexpr int RUN = 12;  // steps whose inputs are projected together
 };

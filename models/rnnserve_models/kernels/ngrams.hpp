@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <vector>
 
 #include "arrays.hpp"
 
@@ -14,24 +15,35 @@ class NgramTable {
   NgramTable(const Array<uint64_t>& keys, const Array<int32_t>& values)
       : columns_(below(shaped(values, {keys.size(), ANY}).shape(1), MAX_VALUES + 1)),
         size_(2 * keys.size() + 1),
-        memory_(size_ * sizeof(Slot)),  // NumPy asks for huge pages.
-        slots_(reinterpret_cast<Slot*>(memory_.mutable_data())) {
-    std::fill_n(slots_, size_, Slot{});
+        slots_(size_),
+        sieve_(size_ / SLOTS_PER_SIEVE + 1) {
+    std::fill_n(slots_.data, size_, Slot{});
     each_slot(keys.data(), keys.size(), [&](py::ssize_t n, Slot& slot) {
       slot.key = keys.data()[n];
+      sieve_[home(slot.key) / SLOTS_PER_SIEVE] |= marks(slot.key);
       std::copy_n(values.data() + n * columns_, columns_, slot.values);
     });
   }
 
-  // Calls found(n, values) for each key. An absent key's values are zeros.
+  // Calls found(n, values) for each key that is present, and with zeros for a few that are not.
   template <class Found>
   void look_up(const uint64_t* keys, py::ssize_t count, const Found& found) const {
-    each_slot(keys, count, [&](py::ssize_t n, const Slot& slot) { found(n, slot.values); });
+    for (py::ssize_t first = 0; first < count; first += BLOCK) {
+      uint64_t likely[BLOCK];
+      py::ssize_t places[BLOCK], passed = 0;
+      for (py::ssize_t n = first; n < std::min(count, first + BLOCK); ++n) {
+        likely[passed] = keys[n], places[passed] = n;
+        passed += !(marks(keys[n]) & ~sieve_[home(keys[n]) / SLOTS_PER_SIEVE]);
+      }
+      each_slot(likely, passed,
+                [&](py::ssize_t n, const Slot& slot) { found(places[n], slot.values); });
+    }
   }
 
   // keys: (count,) -> (count, columns)
   Array<int32_t> operator()(const Array<uint64_t>& keys) const {
     Array<int32_t> found({keys.size(), py::ssize_t(columns_)});
+    std::fill_n(found.mutable_data(), found.size(), 0);
     look_up(keys.data(), keys.size(), [&, out = found.mutable_data()](auto n, auto* values) {
       for (int column = 0; column < columns_; ++column) out[n * columns_ + column] = values[column];
     });
@@ -43,27 +55,30 @@ class NgramTable {
     uint64_t key;
     int32_t values[MAX_VALUES];
   };
-  static constexpr int AHEAD = 32;
+  static constexpr int AHEAD = 32, BLOCK = 1024, SLOTS_PER_SIEVE = 16;
 
-  size_t home(uint64_t key) const {
-    key = (key ^ key >> 29) * 0x9E3779B97F4A7C15;
-    return (key >> 32) * size_ >> 32;
+  static uint64_t hash(uint64_t key) { return (key ^ key >> 29) * 0x9E3779B97F4A7C15; }
+  size_t home(uint64_t key) const { return (hash(key) >> 32) * size_ >> 32; }
+  static uint64_t marks(uint64_t key) {
+    return uint64_t(1) << (hash(key) >> 26 & 63) | uint64_t(1) << (hash(key) >> 20 & 63);
   }
 
   // Visits each key's slot, or else the empty one where it would go.
   template <class Visit>
   void each_slot(const uint64_t* keys, py::ssize_t count, const Visit& visit) const {
     for (py::ssize_t n = -AHEAD; n < count; ++n) {
-      if (n + AHEAD < count) __builtin_prefetch(slots_ + home(keys[n + AHEAD]));
+      if (n + AHEAD < count) __builtin_prefetch(slots_.data + home(keys[n + AHEAD]));
       if (n < 0) continue;
       size_t at = home(keys[n]);
-      while (std::min(slots_[at].key, slots_[at].key ^ keys[n])) at = at + 1 < size_ ? at + 1 : 0;
-      visit(n, slots_[at]);
+      while (std::min(slots_.data[at].key, slots_.data[at].key ^ keys[n]))
+        at = at + 1 < size_ ? at + 1 : 0;
+      visit(n, slots_.data[at]);
     }
   }
 
   const int columns_;
   const size_t size_;
-  Array<uint8_t> memory_;
-  Slot* const slots_;
+  const Aligned<Slot> slots_;
+  // A Bloom filter, small enough to stay in cache. Most n-grams of a text are no words.
+  std::vector<uint64_t> sieve_;
 };

@@ -77,7 +77,8 @@ class Reader {
         std::copy_n(evidence + at * evidence_.inputs, evidence_.inputs, facts.data());
         evidence_.multiply(facts.data(), chars_[chars[at]], inputs.data() + row * cell.inputs);
       }
-      cell.weigh<ROWS>(inputs.data(), hidden.data(), gates.data());
+      cell.project(inputs.data(), ROWS, gates.data());
+      cell.recall<ROWS>(hidden.data(), gates.data());
       for (int row = 0; row < ROWS; ++row) {
         if (step >= texts[row].length) continue;
         float *const own = hidden.data() + row * width_, *const peaks = part(texts[row], PEAK);

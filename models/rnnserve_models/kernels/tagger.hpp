@@ -30,9 +30,11 @@ inline std::pair<Array<int32_t>, Array<int32_t>> tagger_features(const Array<uin
       keys[at * REACH + more - 1] = key;
     }
   }
+  std::fill_n(found, ngrams.size(), 0);
   table.look_up(keys.data(), keys.size(), [&](size_t n, const int32_t* values) {
-    if (n % REACH == 0) *found++ = values[0];
-    *found++ = values[1];
+    const size_t at = n / REACH, more = n % REACH;
+    found[at * SLOTS + more] |= values[0];  // Only a bigram has one.
+    found[at * SLOTS + more + 1] = values[1];
   });
   return {chars, ngrams};
 }
@@ -85,23 +87,27 @@ class Tagger {
     for (int at = 0; at < length; ++at) {
       const float* const own = chars_[chars[at]];
       for (int n = 0; n < size; n += LANES) lanes(inputs + at * size + n) = lanes(own + n);
-      for (int slot = 0; slot < SLOTS; ++slot)
-        __builtin_prefetch(ngrams_[ngrams[at * SLOTS + slot]]);
     }
+    std::vector<int> starts(length);
     for (int slot = 0; slot < SLOTS; ++slot) {
+      int count = 0;
       for (int at = 0; at < length; ++at) {
-        if (const int32_t id = ngrams[at * SLOTS + slot]) {
-          context_[slot].add(ngrams_[id], inputs + at * size);
-        }
+        const int32_t id = ngrams[at * SLOTS + slot];
+        __builtin_prefetch(ngrams_[id]);
+        starts[count] = at;
+        count += id != 0;  // A branch here would be guessed wrong half of the time.
+      }
+      for (int n = 0; n < count; ++n) {
+        context_[slot].add(ngrams_[ngrams[starts[n] * SLOTS + slot]], inputs + starts[n] * size);
       }
     }
   }
 
   void score(const float* states, int length, float* scores) const {
-    Floats padded(output_.padded);
+    Floats padded(length * output_.padded);
+    output_.apply(states, padded.data(), length);
     for (int at = 0; at < length; ++at) {
-      output_.apply(states + at * recurrent_.outputs, padded.data());
-      std::copy_n(padded.data(), TAGS, scores + at * TAGS);
+      std::copy_n(padded.data() + at * output_.padded, TAGS, scores + at * TAGS);
     }
   }
 

@@ -77,7 +77,7 @@ class WordTagger {
 
   // Each word's vector is the sum of its facts'.
   Floats embed(const std::vector<uint64_t>& facts, size_t count) const {
-    std::vector<const float*> vectors(facts.size());
+    std::vector<const float*> vectors(facts.size(), facts_[0]);
     fact_ids_.look_up(facts.data(), facts.size(), [&](size_t n, const int32_t* id) {
       __builtin_prefetch(vectors[n] = facts_[*id]);
     });
