@@ -68,6 +68,16 @@ class Folding:
         return to_text(self.fold(to_code_points(text)))
 
 
+class CharSet:
+    """The characters that fold to those marked."""
+
+    def __init__(self, marked: NDArray[np.bool_], folding: Folding) -> None:
+        self._marked = marked[folding.table]
+
+    def count(self, text: str) -> int:
+        return int(np.count_nonzero(self._marked.take(to_code_points(text))))
+
+
 def _fold_case_and_width(char: str) -> str:
     # Not NFKC, which would also turn ① into a digit and … into three full stops.
     decomposition = unicodedata.decomposition(char)

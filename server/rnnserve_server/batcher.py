@@ -11,6 +11,7 @@ import threading
 import time
 from collections import defaultdict, deque
 from operator import attrgetter
+from queue import SimpleQueue
 from typing import Generic
 
 from rnnserve import DeadlineError, Error
@@ -51,7 +52,7 @@ class Batcher(Generic[JobT]):
         self._new: deque[Request[JobT]] = deque()
         self._older: list[Request[JobT]] = []
         self._oldest_is_next = False
-        self._wake = threading.Event()
+        self._wake: SimpleQueue[None] = SimpleQueue()  # It is in C, and an Event is not.
         self._closed = False
         self._worker = threading.Thread(target=self._work, name=f"batcher-{name}", daemon=True)
         self._worker.start()
@@ -78,14 +79,14 @@ class Batcher(Generic[JobT]):
             traced.append(request)
         self._admission.hold(request)
         self._new.append(request)
-        if not self._wake.is_set():
-            self._wake.set()
+        if self._wake.empty():
+            self._wake.put(None)
         return reply
 
     def close(self) -> None:
         """Stop after the current round."""
         self._closed = True
-        self._wake.set()
+        self._wake.put(None)
         self._worker.join()
 
     def _deliver(self, requests: list[Request[JobT]]) -> None:
@@ -103,13 +104,11 @@ class Batcher(Generic[JobT]):
     # The rest runs on the worker thread.
 
     def _work(self) -> None:
-        while self._wake.wait():
-            self._wake.clear()
+        while not self._closed:
+            self._wake.get()
             while (self._new or self._older) and not self._closed:
                 self._let_arrivals_in()
                 self._run_round()
-            if self._closed:
-                return
 
     def _let_arrivals_in(self) -> None:
         """On a shared core, stand aside while the event loop has more requests in hand.
@@ -156,7 +155,7 @@ class Batcher(Generic[JobT]):
             else:
                 requests.append(request)
                 budget -= self._take_jobs(request)
-        for request in self._next_older():
+        for request in self._next_older() if self._older else ():
             requests.append(request)
             self._take_jobs(request)
         return requests

@@ -1,6 +1,8 @@
 """The segmenter's messages to jobs, and jobs to messages."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import cache, partial
 from itertools import accumulate
 from typing import Any, NamedTuple, TypeVar
 
@@ -40,6 +42,7 @@ _ENCODED_UNITS = {
 _OFFSET_UNITS = frozenset(common_pb2.OffsetUnit.values())
 _MODES = {0: "words"} | {number: name for name, number in MODES.items()}
 _METHODS = {0: "tfidf"} | {number: name for name, number in METHODS.items()}
+_wishes = cache(Wishes)
 
 
 class Order(NamedTuple):
@@ -55,12 +58,12 @@ def plan_words(
     if asked.offset_unit not in _OFFSET_UNITS:
         raise InvalidInputError(f"offset_unit {asked.offset_unit} is not an OffsetUnit")
     mode = _choice("mode", asked.mode, _MODES)
-    wishes = Wishes(asked.probabilities, asked.tags, asked.join_names, mode, asked.fingerprint)
+    wishes = _wishes(asked.probabilities, asked.tags, asked.join_names, mode)
+    if pinned := asked.fingerprint:
+        wishes = replace(wishes, fingerprint=pinned)
     most = order.limits.max_text_chars if mode == "words" else MAX_DOCUMENT_CHARS
 
-    def fill(value: Segmentation, job: SegmentJob) -> None:
-        _fill(value, job, asked)
-
+    fill = partial(_fill, asked.omit_words, _ENCODED_UNITS.get(asked.offset_unit))
     return (yield from _answer(reply_type(), model, order, wishes, fill, most))
 
 
@@ -102,18 +105,20 @@ def _answer(
         for text in texts:
             result = reply.results.add()
             if len(text) <= limit:
-                result.value.SetInParent()  # An empty text has a value too.
-                fill(result.value, next(finished))
+                value = result.value
+                value.SetInParent()  # An empty text has a value too.
+                fill(value, next(finished))
             else:
                 result.error.CopyFrom(to_message(_refusal(text, order.limits)))
                 model.metrics.refused_inputs.inc()
-        model.metrics.record_texts((job.text for job in jobs), engine)
+        model.metrics.record_texts([job.text for job in jobs], engine)
     return reply
 
 
 def _dictionaries(model: ServedModel[Engine], order: Order) -> list[Dictionary]:
-    names = dict.fromkeys(order.request.options.dictionaries[:])
-    return [*order.own_dictionaries, *map(model.dictionary, names)]
+    if not (names := order.request.options.dictionaries):
+        return order.own_dictionaries
+    return [*order.own_dictionaries, *map(model.dictionary, dict.fromkeys(names))]
 
 
 def _refusal(text: str, limits: Limits) -> Error:
@@ -131,10 +136,12 @@ def _choice(field: str, number: int, names: Mapping[Any, str]) -> Any:
     return names[number]
 
 
-def _fill(value: Segmentation, job: SegmentJob, asked: SegmentOptions) -> None:
-    if not asked.omit_words:
+def _fill(
+    omit_words: bool, encoded: tuple[str, int] | None, value: Segmentation, job: SegmentJob
+) -> None:
+    if not omit_words:
         value.words.extend(slice_words(job.text, job.ends))
-    if encoded := _ENCODED_UNITS.get(asked.offset_unit):
+    if encoded:
         value.ends.extend(_offsets(job.text, job.ends, *encoded))
     else:
         value.ends.extend(job.ends)

@@ -1,6 +1,6 @@
 """The segmenter: text to features, features to tag scores, and scores to words."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby, pairwise
 from operator import attrgetter
 from pathlib import Path
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rnnserve_models.bundle import BUNDLED, OPEN_SUFFIX, VOCABULARY, Bundle
-from rnnserve_models.folding import to_code_points
+from rnnserve_models.folding import CharSet
 from rnnserve_models.segmenter import jieba_engine
 from rnnserve_models.segmenter.decoding import TAGS, Scores, best_word_ends, probabilities
 from rnnserve_models.segmenter.dictionary import Dictionary
@@ -24,6 +24,8 @@ from rnnserve_models.segmenter.search import extra_tokens, other_readings
 from rnnserve_models.segmenter.sheet import Sheet
 from rnnserve_models.segmenter.tags.encoding import TAGS_GRAPH
 from rnnserve_models.segmenter.tags.tagging import PERSON, PartsOfSpeech, join_names
+
+_options = attrgetter("options")
 
 
 class _Reading(NamedTuple):
@@ -55,7 +57,7 @@ class TaggingEngine(Engine):
         sheet = Sheet([job.window() for job in jobs], self.folding, self._rules)
         features = self._vocabulary.encode(sheet)
         scores = self._tag(features)
-        runs = list(_runs(jobs))
+        runs = _runs(jobs)
         ends = sheet.row_ends(_decode(sheet, scores.reshape(-1, len(TAGS)), runs))
         for rows, options in runs:
             if not (options.wishes.wants_details or options.wishes.join_names):
@@ -102,13 +104,14 @@ class TaggingEngine(Engine):
         return ends, details
 
 
-def _runs(jobs: Sequence[SegmentJob]) -> Iterator[tuple[range, Options]]:
-    """Yield each run of rows whose options are the same."""
-    start = 0
-    for options, run in groupby(map(attrgetter("options"), jobs)):
+def _runs(jobs: Sequence[SegmentJob]) -> list[tuple[range, Options]]:
+    """Return each run of rows whose options are the same."""
+    runs, start = [], 0
+    for options, run in groupby(jobs, _options):
         end = start + len(list(run))
-        yield range(start, end), options
+        runs.append((range(start, end), options))
         start = end
+    return runs
 
 
 def _decode(sheet: Sheet, scores: Scores, runs: list[tuple[range, Options]]) -> NDArray[np.bool_]:
@@ -144,6 +147,7 @@ class Segmenter(TaggingEngine):
             digest(sorted(files.values())),
             PartsOfSpeech(bundle, vocabulary) if TAGS_GRAPH in files else None,
         )
+        self._unknown = CharSet(vocabulary.char_ids == UNKNOWN, vocabulary.folding)
 
     @classmethod
     def load(cls, model: str | Path = TASK) -> Self:
@@ -155,8 +159,7 @@ class Segmenter(TaggingEngine):
         self.segment("预热" * WINDOW_CHARS, dictionaries=dictionaries)
 
     def count_unknown(self, text: str) -> int:
-        ids = self._vocabulary.char_ids.take(self.folding.fold(to_code_points(text)))
-        return int((ids == UNKNOWN).sum())
+        return self._unknown.count(text)
 
 
 def load_engine(model: str | None) -> Engine:

@@ -11,7 +11,7 @@ from rnnserve._calls import check_collection, check_text
 from rnnserve._classifying import check_confidence
 from rnnserve_models.batching import blocks, run_all
 from rnnserve_models.bundle import VOCABULARY, Bundle
-from rnnserve_models.folding import to_code_points
+from rnnserve_models.folding import CharSet
 from rnnserve_models.sentiment.encoding import UNKNOWN, Vocabulary
 from rnnserve_models.sentiment.job import WINDOW_CHARS, Outputs, ReadJob
 from rnnserve_models.sentiment.runners import open_reader
@@ -29,6 +29,7 @@ class Classifier:
         self.version = bundle.manifest.version
         self._vocabulary = bundle.parse(VOCABULARY, Vocabulary.from_bytes)
         self.labels = self._vocabulary.labels
+        self._unknown = CharSet(self._vocabulary.char_ids == UNKNOWN, self._vocabulary.folding)
         self._reader = open_reader(bundle)
         self.vector_size = self._reader.vector_size
         self._blank_state = np.zeros(self._reader.state_shape, dtype=np.float32)
@@ -94,8 +95,7 @@ class Classifier:
         return Sentiment(UNCERTAIN, dict.fromkeys(self.labels, 1 / len(self.labels)), self.version)
 
     def count_unknown(self, text: str) -> int:
-        folded = self._vocabulary.folding.fold(to_code_points(text))
-        return int((self._vocabulary.char_ids.take(folded) == UNKNOWN).sum())
+        return self._unknown.count(text)
 
     def warm_up(self) -> None:
         """Build the tables and buffers that the first request would otherwise wait for."""
