@@ -23,6 +23,7 @@ services:
       - HF_ENDPOINT
     ports:
       - 127.0.0.1:50051:50051
+      - 127.0.0.1:${HTTP_PORT:-8080}:8080
       - 127.0.0.1:9464:9464
     volumes:
       - encoder:/var/lib/rnnserve

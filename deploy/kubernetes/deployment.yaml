@@ -36,6 +36,7 @@ spec:
             - {name: RNNSERVE_MAX_CONNECTION_SECONDS, value: "60"}
           ports:
             - {name: grpc, containerPort: 50051}
+            - {name: http, containerPort: 8080}
             - {name: admin, containerPort: 9464}
           readinessProbe:
             httpGet: {path: /readyz, port: admin}

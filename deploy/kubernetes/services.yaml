@@ -6,6 +6,7 @@ metadata:
 spec:
   ports:
     - {name: grpc, port: 50051, targetPort: grpc, appProtocol: kubernetes.io/h2c}
+    - {name: http, port: 8080, targetPort: http}
 ---
 # This name resolves to every ready replica, and a round-robin client calls them in turn.
 apiVersion: v1
