@@ -8,6 +8,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from rnnserve_models import kernels
+
 CodePoints = NDArray[np.uint32]
 
 CODE_POINTS = sys.maxunicode + 1
@@ -75,6 +77,8 @@ class CharSet:
         self._marked = marked[folding.table]
 
     def count(self, text: str) -> int:
+        if kernels.native:
+            return kernels.native.count_marked(text, self._marked)
         return int(np.count_nonzero(self._marked.take(to_code_points(text))))
 
 

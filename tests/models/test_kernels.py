@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from rnnserve import Client, InvalidInputError
 from rnnserve_models import kernels
+from rnnserve_models.answerer import Answerer
 from rnnserve_models.bundle import GRAPH, VOCABULARY, Bundle, checksum
 from rnnserve_models.kernels.weights import kernel_weights, linear
 from rnnserve_models.ngrams import NgramTable
@@ -19,11 +20,16 @@ from rnnserve_models.segmenter.job import WINDOW_CHARS
 from rnnserve_models.segmenter.rules import Rules
 from rnnserve_models.segmenter.sheet import Sheet
 from rnnserve_models.sentiment import Classifier
+from rnnserve_models.seq2seq.kernels.decoder import KernelDecoder
+from rnnserve_models.translator import Translator
 from tests.corpora import reviews, sentences
 from tests.harness import Server, copy_bundle
 from tests.models.segmenter.test_decoding import puzzles
 
 pytestmark = pytest.mark.skipif(not kernels.native, reason="the kernels are not compiled")
+needs_int8 = pytest.mark.skipif(
+    not (kernels.native and kernels.native.RUNS_INT8), reason="this CPU lacks AVX2"
+)
 
 PIECES = [
     *"ab1９Ｚ.,，：:!？()（）。、“”'’-—…%@ \n\r\t\0\u200d\u0301\ufe0f\u20e3\u0600\u3000",
@@ -89,7 +95,8 @@ def test_bundled_segmenters(model):
     def results():
         segmenter = Segmenter.load(model)
         wishes = {"tags": True, "join_names": True, "probabilities": True, "dictionaries": [hints]}
-        return [*segmenter.segment_many(texts, **wishes), *segmenter.segment_many(texts)]
+        asked = wishes, {}, {"join_names": True}
+        return [result for each in asked for result in segmenter.segment_many(texts, **each)]
 
     with no_kernels():
         expected = results()
@@ -110,6 +117,54 @@ def test_the_bundled_classifier():
     for ours, twin in zip(Classifier.load().read(texts), expected, strict=True):
         for field in "whole", "running", "vector":
             np.testing.assert_allclose(getattr(ours, field), getattr(twin, field), atol=1e-5)
+
+
+def test_unknown_characters_are_counted_alike():
+    count, texts = Segmenter.load().count_unknown, ["", *mixed_texts(100)]
+    with no_kernels():
+        expected = list(map(count, texts))
+    assert list(map(count, texts)) == expected
+    assert 0 < sum(expected) < sum(map(len, texts))
+
+
+@needs_int8
+def test_the_bundled_translator_is_near_its_graphs():
+    texts = ["".join(words) for words in sentences(40)] + ["Zorblat paid 12,480 yuan.", "I see."]
+    with no_kernels():
+        twin = Translator.load()
+    ours = Translator.load()
+    assert isinstance(ours._decoder, KernelDecoder)
+    assert not isinstance(twin._decoder, KernelDecoder)
+    pairs = zip(*(each.translate_many(texts, alignment=True) for each in (ours, twin)), strict=True)
+    same = [(a, b) for a, b in pairs if a.text == b.text]
+    assert len(same) >= 0.9 * len(texts)  # Rounding can tip a near tie.
+    for a, b in same:
+        np.testing.assert_allclose(a.alignment[0].weights, b.alignment[0].weights, atol=0.02)
+
+
+@needs_int8
+def test_the_bundled_answerer_is_near_its_graphs():
+    forms = "每盒有{}个苹果，{}盒一共有多少个？", "一本书有{}页，看了{}页，还剩多少页？"
+    questions = [form.format(a, b) for form in forms for a, b in [(60, 4), (125, 37), (9, 2)]]
+    with no_kernels():
+        expected = list(Answerer.load().answer_many(questions))
+    for ours, twin in zip(Answerer.load().answer_many(questions), expected, strict=True):
+        assert ours.text == twin.text != ""
+        assert ours.confidence == pytest.approx(twin.confidence, abs=0.01)
+
+
+@needs_int8
+@pytest.mark.parametrize(("rows", "outputs"), [(1, 5), (7, 16), (13, 43)])
+def test_an_int8_product_is_near_the_exact_one_and_a_rows_own(rows, outputs):
+    chance = np.random.default_rng(0)
+    weights = chance.integers(-127, 128, (outputs, 256), dtype=np.int8)
+    scales, bias = chance.random((2, outputs), dtype=np.float32)
+    sizes = 10 ** chance.uniform(-3, 3, (rows, 1))
+    inputs = np.float32(chance.normal(size=(rows, 256)) * sizes)
+    matrix = kernels.native.Int8Matrix(weights, scales, bias)
+    found, exact = matrix(inputs), np.float64(inputs) @ weights.T * scales + bias
+    assert (abs(found - exact) < 2 * sizes).all()  # The sums are about 1,000 times as large.
+    np.testing.assert_array_equal(found, [matrix(row[None])[0] for row in inputs])
 
 
 def test_a_server_without_them_says_so_and_gives_the_same_words(client):

@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -8,6 +8,7 @@ _Floats: TypeAlias = NDArray[np.float32]
 _Ids: TypeAlias = NDArray[np.int32]
 _Bytes: TypeAlias = NDArray[np.uint8]
 _CodePoints: TypeAlias = NDArray[np.uint32]
+_Runs: TypeAlias = list[tuple[int, str]]
 
 LANES: int
 RUNS_INT8: bool
@@ -60,9 +61,25 @@ class Reader:
         self, chars: _Ids, evidence: NDArray[np.int8], lengths: _Ids, state: _Floats, /
     ) -> _Floats: ...
 
-def lay_out(
-    texts: Sequence[str], folding: _CodePoints, kinds: _Bytes, /
-) -> tuple[_Ids, _CodePoints, _Bytes, list[tuple[int, str]]]: ...
+class Layout:
+    def __init__(self, folding: _CodePoints, kinds: _Bytes, /) -> None: ...
+    def __call__(self, texts: Sequence[str], /) -> tuple[_Ids, _CodePoints, _Bytes, _Runs]: ...
+
+class Cutter:
+    def __init__(
+        self,
+        layout: Layout,
+        judge: Callable[[memoryview, _Runs], None],
+        char_ids: NDArray[np.uint16],
+        table: NgramTable,
+        tagger: Tagger,
+        /,
+    ) -> None: ...
+    def __call__(
+        self, texts: Sequence[str], words: WordTagger | None, person: int, /
+    ) -> list[list[int] | None]: ...
+
+def count_marked(text: str, marked: NDArray[np.bool_], /) -> int: ...
 def row_ends(ends_word: NDArray[np.bool_], lengths: _Ids, /) -> list[list[int]]: ...
 def tagger_features(
     folded: _CodePoints, char_ids: NDArray[np.uint16], table: NgramTable, /

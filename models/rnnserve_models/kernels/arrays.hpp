@@ -15,6 +15,7 @@ template <class T>
 using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
 
 constexpr py::ssize_t ANY = -1;
+constexpr size_t LINE = 64, HUGE_PAGE = 2 << 20;
 
 template <class T>
 const Array<T>& shaped(const Array<T>& array, std::initializer_list<py::ssize_t> shape) {
@@ -32,19 +33,21 @@ inline size_t below(py::ssize_t index, py::ssize_t count) {
   return index;
 }
 
-// Memory that starts on a cache line. It is NumPy's, which asks for huge pages.
+// Memory that starts on a cache line, or on a huge page if it is large: tables are read at random.
+// It is NumPy's, which asks the system for such pages.
 template <class T>
 class Aligned {
  public:
-  explicit Aligned(size_t size) : memory_(size * sizeof(T) + LINE) {
+  explicit Aligned(size_t size) {
+    const size_t bytes = size * sizeof(T), unit = bytes >= HUGE_PAGE / 4 ? HUGE_PAGE : LINE;
+    memory_ = Array<uint8_t>((bytes / unit + 2) * unit);
     uint8_t* const start = memory_.mutable_data();
-    data = reinterpret_cast<T*>(start + -reinterpret_cast<uintptr_t>(start) % LINE);
+    data = reinterpret_cast<T*>(start + -reinterpret_cast<uintptr_t>(start) % unit);
   }
 
   T* data;
 
  private:
-  static constexpr size_t LINE = 64;
   Array<uint8_t> memory_;
 };
 
@@ -57,6 +60,9 @@ class Table {
     std::copy_n(array.data(), array.size(), values_.data);
   }
   const T* operator[](py::ssize_t row) const { return values_.data + below(row, rows) * columns; }
+  void prefetch(py::ssize_t row) const {
+    for (int at = 0; at < columns; at += LINE / sizeof(T)) __builtin_prefetch((*this)[row] + at);
+  }
 
   const py::ssize_t rows;
   const int columns;

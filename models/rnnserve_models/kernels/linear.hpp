@@ -39,6 +39,11 @@ class Linear {
     multiply<ROWS>(x, y, y, padded);
   }
 
+  void add(const float* x, float* y, int rows) const {
+    for (; rows >= 3; rows -= 3, x += 3 * inputs, y += 3 * padded) add<3>(x, y);
+    for (; rows; --rows, x += inputs, y += padded) add(x, y);
+  }
+
   // y = xW + base
   template <int ROWS = 1>
   void multiply(const float* x, const float* base, float* y, int base_stride = 0) const {
@@ -52,6 +57,7 @@ class Linear {
     };
     strips(std::integral_constant<int, WIDE>());
     strips(std::integral_constant<int, 3>());
+    strips(std::integral_constant<int, 2>());
     strips(std::integral_constant<int, 1>());
   }
 

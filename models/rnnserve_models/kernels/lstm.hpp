@@ -59,6 +59,12 @@ class Recurrent {
 
   // sequence: (length, inputs) -> states: (length, outputs)
   void read(const float* sequence, int length, float* states) const {
+    read(sequence, length, states, [](int) {});
+  }
+
+  // The same, calling meanwhile(step) at each step.
+  template <class Meanwhile>
+  void read(const float* sequence, int length, float* states, const Meanwhile& meanwhile) const {
     const int ways = cells.size(), strides[] = {outputs, -outputs};
     Floats zeros(width), projected(ways * RUN * 4 * width), memory(outputs);
     const auto gates = [&](int way, int n) {
@@ -70,6 +76,7 @@ class Recurrent {
         cells[way].project(sequence + firsts[way] * inputs, steps, gates(way, 0));
       }
       for (int step = 0; step < steps; ++step) {
+        meanwhile(done + step);
         const int n[] = {step, steps - 1 - step};
         const auto state = [&](int way) {
           return states + (firsts[way] + n[way]) * outputs + way * width;

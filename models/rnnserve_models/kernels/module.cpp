@@ -1,10 +1,8 @@
 // What Python sees of the kernels. _native.pyi has the same, with types.
 #include <pybind11/stl.h>
 
+#include "cutter.hpp"
 #include "reader.hpp"
-#include "tagger.hpp"
-#include "viterbi.hpp"
-#include "word_tagger.hpp"
 
 #ifdef __x86_64__
 #include "attention.hpp"
@@ -40,7 +38,10 @@ PYBIND11_MODULE(_native, module) {
       .def(py::init<Keys, Ids>())
       .def("__call__", &NgramTable::operator());
 
-  module.def("lay_out", lay_out);
+  py::class_<Layout>(module, "Layout")
+      .def(py::init<const Array<uint32_t>&, const Array<uint8_t>&>())
+      .def("__call__", &Layout::operator());
+  module.def("count_marked", count_marked);
   module.def("row_ends", row_ends);
   module.def("tagger_features", tagger_features);
   py::class_<Tagger>(module, "Tagger")
@@ -51,6 +52,11 @@ PYBIND11_MODULE(_native, module) {
       .def(py::init<const NgramTable&, Ids, int, Weights, const Recurrent&, const Linear&,
                     const Linear&>())
       .def("__call__", &WordTagger::operator());
+  py::class_<Cutter>(module, "Cutter")
+      .def(py::init<const Layout&, const py::function&, const Array<uint16_t>&, const NgramTable&,
+                    const Tagger&>(),
+           py::keep_alive<1, 5>(), py::keep_alive<1, 6>())
+      .def("__call__", &Cutter::operator());
   py::class_<Reader>(module, "Reader")
       .def(py::init<Weights, const Linear&, const Recurrent&>())
       .def("__call__", &Reader::operator());

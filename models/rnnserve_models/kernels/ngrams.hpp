@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <vector>
 
 #include "arrays.hpp"
 
@@ -18,9 +17,10 @@ class NgramTable {
         slots_(size_),
         sieve_(size_ / SLOTS_PER_SIEVE + 1) {
     std::fill_n(slots_.data, size_, Slot{});
+    std::fill_n(sieve_.data, size_ / SLOTS_PER_SIEVE + 1, 0);
     each_slot(keys.data(), keys.size(), [&](py::ssize_t n, Slot& slot) {
       slot.key = keys.data()[n];
-      sieve_[home(slot.key) / SLOTS_PER_SIEVE] |= marks(slot.key);
+      sieve_.data[home(slot.key) / SLOTS_PER_SIEVE] |= marks(slot.key);
       std::copy_n(values.data() + n * columns_, columns_, slot.values);
     });
   }
@@ -33,7 +33,7 @@ class NgramTable {
       py::ssize_t places[BLOCK], passed = 0;
       for (py::ssize_t n = first; n < std::min(count, first + BLOCK); ++n) {
         likely[passed] = keys[n], places[passed] = n;
-        passed += !(marks(keys[n]) & ~sieve_[home(keys[n]) / SLOTS_PER_SIEVE]);
+        passed += !(marks(keys[n]) & ~sieve_.data[home(keys[n]) / SLOTS_PER_SIEVE]);
       }
       each_slot(likely, passed,
                 [&](py::ssize_t n, const Slot& slot) { found(places[n], slot.values); });
@@ -80,5 +80,5 @@ class NgramTable {
   const size_t size_;
   const Aligned<Slot> slots_;
   // A Bloom filter, small enough to stay in cache. Most n-grams of a text are no words.
-  std::vector<uint64_t> sieve_;
+  const Aligned<uint64_t> sieve_;
 };

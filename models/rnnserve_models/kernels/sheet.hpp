@@ -38,59 +38,92 @@ inline py::list judge_runs(const std::u32string& text, const uint8_t* kinds, uin
   return others;
 }
 
-// Returns the rows' lengths, their folded characters, the gaps, and the runs that need a pattern.
-inline py::tuple lay_out(const std::vector<py::str>& texts, const Array<uint32_t>& folding,
-                         const Array<uint8_t>& kinds) {
-  constexpr py::ssize_t CODE_POINTS = 0x110000;
-  const uint32_t* const fold = shaped(folding, {CODE_POINTS}).data();
-  const uint8_t* const kind = shaped(kinds, {CODE_POINTS}).data();
-  Array<int32_t> lengths(texts.size());
-  int32_t width = 1;
-  for (size_t row = 0; row < texts.size(); ++row) {
-    width = std::max(width, 1 + (lengths.mutable_at(row) = py::len(texts[row])));
+class Layout {
+ public:
+  Layout(const Array<uint32_t>& folding, const Array<uint8_t>& kinds)
+      : folding_(shaped(folding, {CODE_POINTS})), kinds_(shaped(kinds, {CODE_POINTS})) {}
+
+  // Returns the rows' lengths, their folded characters, the gaps, and the runs that need a pattern.
+  py::tuple operator()(const std::vector<py::str>& texts) const {
+    Array<int32_t> lengths(texts.size());
+    int32_t width = 1;
+    for (size_t row = 0; row < texts.size(); ++row) {
+      width = std::max(width, 1 + (lengths.mutable_at(row) = py::len(texts[row])));
+    }
+    std::vector<int> starts{0};
+    while (starts.size() <= texts.size()) starts.push_back(starts.back() + width);
+    Array<uint32_t> folded(starts.back());
+    Array<uint8_t> gaps(folded.size() + 1);
+    const py::list runs = fill(texts, starts, folded.mutable_data(), gaps.mutable_data());
+    return py::make_tuple(lengths, folded, gaps, runs);
   }
 
-  const py::ssize_t count = texts.size() * width;
-  Array<uint32_t> folded(count);
-  Array<uint8_t> gaps(count + 1);
-  uint32_t* const chars = folded.mutable_data();
-  uint8_t* const verdicts = gaps.mutable_data();
-  std::fill_n(chars, count, '\n');
-  std::fill_n(verdicts, count + 1, JOIN);
-  std::u32string visible(1 + count, '\n');  // what the patterns see, after one line break
-  for (size_t row = 0; row < texts.size(); ++row) {
-    const size_t first = row * width, last = first + lengths.at(row);
-    if (!PyUnicode_AsUCS4(texts[row].ptr(), chars + first, width, 0)) throw py::error_already_set();
-    uint32_t before = '\n';
-    uint8_t left = SPACE;
-    for (size_t at = first; at < last; ++at) {
-      const uint32_t original = chars[at];
-      chars[at] = below(fold[original], CODE_POINTS);
-      verdicts[at] = verdict(left, kind[chars[at]]);
-      visible[1 + at] = before < 0x80 && kind[original] == WIDE_STOP ? U'。' : chars[at];
-      before = original, left = kind[chars[at]];
+  // Writes each text at its start, and returns the runs that need a pattern. Rows are longer than
+  // their texts, and `starts` ends with the end of the last.
+  py::list fill(const std::vector<py::str>& texts, const std::vector<int>& starts, uint32_t* chars,
+                uint8_t* gaps) const {
+    const uint32_t* const fold = folding_.data();
+    const uint8_t* const kind = kinds_.data();
+    const size_t count = starts.back();
+    std::fill_n(chars, count, '\n');
+    std::fill_n(gaps, count + 1, JOIN);
+    std::u32string visible(1 + count, '\n');  // what the patterns see, after one line break
+    for (size_t row = 0; row < texts.size(); ++row) {
+      const size_t first = starts[row], last = first + py::len(texts[row]);
+      if (!PyUnicode_AsUCS4(texts[row].ptr(), chars + first, starts[row + 1] - first - 1, 0)) {
+        throw py::error_already_set();
+      }
+      uint32_t before = '\n';
+      uint8_t left = SPACE;
+      for (size_t at = first; at < last; ++at) {
+        const uint32_t original = chars[at];
+        chars[at] = below(fold[original], CODE_POINTS);
+        gaps[at] = verdict(left, kind[chars[at]]);
+        visible[1 + at] = before < 0x80 && kind[original] == WIDE_STOP ? U'。' : chars[at];
+        before = original, left = kind[chars[at]];
+      }
+      gaps[first] = gaps[last] = CUT;
     }
-    verdicts[first] = verdicts[last] = CUT;
+    gaps[count] = CUT;
+    return judge_runs(visible, kind, gaps);
   }
-  verdicts[count] = CUT;
-  return py::make_tuple(lengths, folded, gaps, judge_runs(visible, kind, verdicts));
+
+ private:
+  static constexpr py::ssize_t CODE_POINTS = 0x110000;
+  const Array<uint32_t> folding_;
+  const Array<uint8_t> kinds_;
+};
+
+// Counts the characters whose code points are marked: folding.py's CharSet.
+inline int64_t count_marked(const py::str& text, const Array<bool>& marked) {
+  const py::ssize_t length = py::len(text), code_points = marked.size();
+  int64_t count = 0;
+  for (py::ssize_t at = 0; at < length; ++at) {
+    count += marked.data()[below(PyUnicode_READ_CHAR(text.ptr(), at), code_points)];
+  }
+  return count;
 }
 
-// Returns, for each row of (batch, time) marks, where its words end.
-inline py::list row_ends(const Array<bool>& ends_word, const Array<int32_t>& lengths) {
+// A row's words, by where they end.
+using Ends = std::vector<int>;
+
+inline Ends marked_ends(const bool* ends_word, int length) {
+  Ends ends(length);
+  int words = 0;
+  for (int at = 0; at < length; ++at) {
+    ends[words] = at + 1;
+    words += ends_word[at];
+  }
+  ends.resize(words);
+  return ends;
+}
+
+// ends_word: (batch, time)
+inline std::vector<Ends> row_ends(const Array<bool>& ends_word, const Array<int32_t>& lengths) {
   const py::ssize_t time = shaped(ends_word, {lengths.size(), ANY}).shape(1);
-  py::list rows(lengths.size());
-  std::vector<int> ends(time + 1);
+  std::vector<Ends> rows;
   for (py::ssize_t row = 0; row < lengths.size(); ++row) {
-    const bool* const marks = ends_word.data() + row * time;
-    int words = 0;
-    for (int at = 0, length = below(lengths.data()[row], time + 1); at < length; ++at) {
-      ends[words] = at + 1;
-      words += marks[at];
-    }
-    py::list own(words);
-    for (int word = 0; word < words; ++word) own[word] = ends[word];
-    rows[row] = own;
+    rows.push_back(marked_ends(ends_word.data() + row * time, below(lengths.at(row), time + 1)));
   }
   return rows;
 }

@@ -11,17 +11,13 @@ constexpr int SLOTS = 4;  // the bigram, and the words of 2, 3 and 4 characters
 constexpr int REACH = 3;
 constexpr int BREAK = 1;
 
-// folded: (batch, time) -> chars: (batch, time), ngrams: (batch, time, SLOTS)
-inline std::pair<Array<int32_t>, Array<int32_t>> tagger_features(const Array<uint32_t>& folded,
-                                                                 const Array<uint16_t>& char_ids,
-                                                                 const NgramTable& table) {
-  const py::ssize_t batch = shaped(folded, {ANY, ANY}).shape(0), time = folded.shape(1);
-  const py::ssize_t count = batch * time, code_points = char_ids.size();
-  Array<int32_t> chars({batch, time}), ngrams({batch, time, py::ssize_t(SLOTS)});
-  int32_t *ids = chars.mutable_data(), *found = ngrams.mutable_data();
-  for (py::ssize_t at = 0; at < count; ++at) {
-    ids[at] = char_ids.data()[below(folded.data()[at], code_points)];
-  }
+// folded: (count,) -> ids: (count,), found: (count, SLOTS)
+inline void find_features(const uint32_t* folded, py::ssize_t count,
+                          const Array<uint16_t>& char_ids, const NgramTable& table, int32_t* ids,
+                          int32_t* found) {
+  const py::ssize_t code_points = char_ids.size();
+  for (py::ssize_t at = 0; at < count; ++at)
+    ids[at] = char_ids.data()[below(folded[at], code_points)];
   std::vector<uint64_t> keys(count * REACH);
   for (py::ssize_t at = 0; at < count; ++at) {
     uint64_t key = ids[at];
@@ -30,12 +26,22 @@ inline std::pair<Array<int32_t>, Array<int32_t>> tagger_features(const Array<uin
       keys[at * REACH + more - 1] = key;
     }
   }
-  std::fill_n(found, ngrams.size(), 0);
+  std::fill_n(found, count * SLOTS, 0);
   table.look_up(keys.data(), keys.size(), [&](size_t n, const int32_t* values) {
     const size_t at = n / REACH, more = n % REACH;
     found[at * SLOTS + more] |= values[0];  // Only a bigram has one.
     found[at * SLOTS + more + 1] = values[1];
   });
+}
+
+// folded: (batch, time) -> chars: (batch, time), ngrams: (batch, time, SLOTS)
+inline std::pair<Array<int32_t>, Array<int32_t>> tagger_features(const Array<uint32_t>& folded,
+                                                                 const Array<uint16_t>& char_ids,
+                                                                 const NgramTable& table) {
+  const py::ssize_t batch = shaped(folded, {ANY, ANY}).shape(0), time = folded.shape(1);
+  Array<int32_t> chars({batch, time}), ngrams({batch, time, py::ssize_t(SLOTS)});
+  find_features(folded.data(), batch * time, char_ids, table, chars.mutable_data(),
+                ngrams.mutable_data());
   return {chars, ngrams};
 }
 
@@ -65,25 +71,36 @@ class Tagger {
     Array<float> scores({batch, time, py::ssize_t(TAGS)});
     float* const out = scores.mutable_data();
     std::fill_n(out, scores.size(), 0.0f);
-    {
-      const Unlocked unlocked(batch * time);
-      Floats inputs((time + REACH) * recurrent_.inputs), states(time * recurrent_.outputs);
-      vectorized([&] {
-        for (py::ssize_t row = 0, at = 0; row < batch; ++row, at += time) {
-          const int length = below(lengths.data()[row], time + 1);
-          embed(chars.data() + at, ngrams.data() + at * SLOTS, length, inputs.data());
-          recurrent_.read(inputs.data(), length, states.data());
-          score(states.data(), length, out + at * TAGS);
-        }
-      });
+    const Unlocked unlocked(batch * time);
+    for (py::ssize_t row = 0, at = 0; row < batch; ++row, at += time) {
+      const int length = below(lengths.data()[row], time + 1);
+      tag(chars.data() + at, ngrams.data() + at * SLOTS, length, out + at * TAGS);
     }
     return scores;
+  }
+
+  // Scores one row. Memory is idle during the recurrence, so it fetches the vectors of the next,
+  // whose `ahead` places follow this row's line break.
+  void tag(const int32_t* chars, const int32_t* ngrams, int length, float* scores,
+           int ahead = 0) const {
+    Floats inputs((length + REACH) * recurrent_.inputs), states(length * recurrent_.outputs);
+    vectorized([&] {
+      embed(chars, ngrams, length, inputs.data());
+      recurrent_.read(inputs.data(), length, states.data(), [&](int step) {
+        if (step >= ahead) return;
+        const int at = length + 1 + step;
+        chars_.prefetch(chars[at]);
+        for (int slot = 0; slot < SLOTS; ++slot) ngrams_.prefetch(ngrams[at * SLOTS + slot]);
+      });
+      score(states.data(), length, scores);
+    });
   }
 
  private:
   // Most places start no word, so the convolution is computed only from those that do.
   void embed(const int32_t* chars, const int32_t* ngrams, int length, float* inputs) const {
     const int size = chars_.columns;
+    for (int n = 0; n < length * SLOTS; ++n) ngrams_.prefetch(ngrams[n]);
     for (int at = 0; at < length; ++at) {
       const float* const own = chars_[chars[at]];
       for (int n = 0; n < size; n += LANES) lanes(inputs + at * size + n) = lanes(own + n);
@@ -92,10 +109,9 @@ class Tagger {
     for (int slot = 0; slot < SLOTS; ++slot) {
       int count = 0;
       for (int at = 0; at < length; ++at) {
-        const int32_t id = ngrams[at * SLOTS + slot];
-        __builtin_prefetch(ngrams_[id]);
         starts[count] = at;
-        count += id != 0;  // A branch here would be guessed wrong half of the time.
+        count += ngrams[at * SLOTS + slot] !=
+                 0;  // A branch here would be guessed wrong half of the time.
       }
       for (int n = 0; n < count; ++n) {
         context_[slot].add(ngrams_[ngrams[starts[n] * SLOTS + slot]], inputs + starts[n] * size);

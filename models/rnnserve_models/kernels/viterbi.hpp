@@ -15,12 +15,9 @@ struct Hint {
   float bonus;
 };
 
-// Returns which characters end a word. `gaps` has the verdict before each, and one more.
-inline Array<bool> best_word_ends(const Array<float>& scores, const Array<uint8_t>& gaps,
-                                  std::vector<Hint> hints) {
-  const py::ssize_t count = shaped(scores, {gaps.size() - 1, 4}).shape(0);
-  const float* const unruled = scores.data();
-  const uint8_t* const verdicts = gaps.data();
+// Marks the characters that end a word. `verdicts` has the one before each, and one more.
+inline void mark_best_ends(const float* unruled, const uint8_t* verdicts, py::ssize_t count,
+                           std::vector<Hint> hints, bool* ends_word) {
   const auto score = [&](py::ssize_t at, Tag tag) -> double {
     const Gap not_before = tag == B || tag == S ? JOIN : CUT;
     const Gap not_after = tag == E || tag == S ? JOIN : CUT;
@@ -54,9 +51,13 @@ inline Array<bool> best_word_ends(const Array<float>& scores, const Array<uint8_
     starts[at + 1] = closed.second;
   }
 
-  Array<bool> ends(count);
-  bool* const ends_word = ends.mutable_data();
   std::fill_n(ends_word, count, false);
   for (py::ssize_t end = count; end; end = starts[end]) ends_word[end - 1] = true;
+}
+
+inline Array<bool> best_word_ends(const Array<float>& scores, const Array<uint8_t>& gaps,
+                                  std::vector<Hint> hints) {
+  Array<bool> ends(shaped(scores, {gaps.size() - 1, 4}).shape(0));
+  mark_best_ends(scores.data(), gaps.data(), ends.size(), std::move(hints), ends.mutable_data());
   return ends;
 }

@@ -1,10 +1,8 @@
 // Parts of speech: segmenter/tags/encoding.py and segmenter/tags/network.py.
 #pragma once
 
+#include "sheet.hpp"
 #include "tagger.hpp"
-
-// A row's words, by where they end.
-using Ends = std::vector<int>;
 
 class WordTagger {
  public:
@@ -32,24 +30,28 @@ class WordTagger {
     shaped(ngrams, {batch, time, SLOTS});
     std::vector<std::vector<int>> tags(batch);
     const Unlocked unlocked(batch * time);
-    vectorized([&] {
-      for (py::ssize_t row = 0; row < batch; ++row) {
-        const Ends& ends = rows[row];
-        std::vector<uint64_t> facts;
-        for (size_t word = 0, start = 0; word < ends.size(); start = ends[word++]) {
-          const int size = 1 + below(ends[word] - 1 - start, time - start);
-          const py::ssize_t at = row * time + start;
-          describe(chars.data() + at, ngrams.data() + at * SLOTS, size, facts);
-        }
-        const Floats words = embed(facts, ends.size());
-        tags[row] = likeliest(words.data(), ends.size());
-      }
-    });
+    for (py::ssize_t row = 0, at = 0; row < batch; ++row, at += time) {
+      tags[row] = tag(chars.data() + at, ngrams.data() + at * SLOTS, time, rows[row]);
+    }
+    return tags;
+  }
+
+  // The same for one row.
+  std::vector<int> tag(const int32_t* chars, const int32_t* ngrams, size_t length,
+                       const Ends& ends) const {
+    std::vector<uint64_t> facts;
+    facts.reserve(ends.size() * (OWN_FACTS + class_attributes_.columns));
+    for (size_t word = 0, start = 0; word < ends.size(); start = ends[word++]) {
+      const int size = 1 + below(ends[word] - 1 - start, length - start);
+      describe(chars + start, ngrams + start * SLOTS, size, facts);
+    }
+    std::vector<int> tags;
+    vectorized([&] { tags = likeliest(embed(facts, ends.size()).data(), ends.size()); });
     return tags;
   }
 
  private:
-  static constexpr int LONGEST = 8;
+  static constexpr int LONGEST = 8, OWN_FACTS = 6;
   static constexpr uint64_t KINDS = uint64_t(0xFF00) << 48;
 
   // Adds what is known of one word to `facts`. A fact that is absent is 0.
@@ -79,7 +81,8 @@ class WordTagger {
   Floats embed(const std::vector<uint64_t>& facts, size_t count) const {
     std::vector<const float*> vectors(facts.size(), facts_[0]);
     fact_ids_.look_up(facts.data(), facts.size(), [&](size_t n, const int32_t* id) {
-      __builtin_prefetch(vectors[n] = facts_[*id]);
+      vectors[n] = facts_[*id];
+      facts_.prefetch(*id);
     });
     const int size = facts_.columns;
     Floats words(count * size);
@@ -93,14 +96,14 @@ class WordTagger {
   }
 
   std::vector<int> likeliest(const float* words, int count) const {
-    Floats states(count * recurrent_.outputs), padded(output_.padded);
+    Floats states(count * recurrent_.outputs), scores(count * output_.padded);
     recurrent_.read(words, count, states.data());
+    output_.apply(states.data(), scores.data(), count);
+    own_.add(words, scores.data(), count);
     std::vector<int> tags(count);
-    float* const scores = padded.data();
     for (int word = 0; word < count; ++word) {
-      output_.apply(states.data() + word * recurrent_.outputs, scores);
-      own_.add(words + word * recurrent_.inputs, scores);
-      tags[word] = std::max_element(scores, scores + output_.outputs) - scores;
+      const float* const row = scores.data() + word * output_.padded;
+      tags[word] = std::max_element(row, row + output_.outputs) - row;
     }
     return tags;
   }

@@ -61,12 +61,12 @@ class Vocabulary:
 
     def encode(self, sheet: Sheet) -> Features:
         shape = len(sheet.lengths), sheet.width
-        if table := self._ngrams.native:
+        if table := self.ngram_table.native:
             ids = kernels.native.tagger_features(sheet.folded.reshape(shape), self.char_ids, table)
             return Features(*ids, sheet.lengths)
         chars = np.full(len(sheet.folded) + REACH, BREAK, dtype=np.uint16)
         self.char_ids.take(sheet.folded, out=chars[:-REACH])
-        found = self._ngrams[ngram_keys(chars)]  # (length, start, [bigram, word])
+        found = self.ngram_table[ngram_keys(chars)]  # (length, start, [bigram, word])
         ngrams = np.stack([found[0, :, 0], *found[:, :, 1]], axis=1)
         own_chars = chars[:-REACH].astype(np.int32)
         return Features(own_chars.reshape(shape), ngrams.reshape(*shape, -1), sheet.lengths)
@@ -84,10 +84,10 @@ class Vocabulary:
         lengths = np.fromiter(map(len, folded_words), np.intp)
         keys = ngram_keys(self.char_ids.take(to_code_points("".join(folded_words) + "\n" * REACH)))
         own = keys[np.clip(lengths, min(LENGTHS), max(LENGTHS)) - 2, lengths.cumsum() - lengths]
-        return np.asarray(np.isin(lengths, LENGTHS) & (self._ngrams[own[None]][0, :, 1] > 0))
+        return np.asarray(np.isin(lengths, LENGTHS) & (self.ngram_table[own[None]][0, :, 1] > 0))
 
     @cached_property
-    def _ngrams(self) -> NgramTable:
+    def ngram_table(self) -> NgramTable:
         # `np.union1d` would hash these sorted keys, and add half a second to the start.
         keys = np.sort(np.concatenate([self.bigrams, self.words]), kind="stable")
         keys = keys[np.diff(keys, prepend=np.uint64(0)) > 0]

@@ -19,7 +19,7 @@ from rnnserve_models.segmenter.engine import Engine
 from rnnserve_models.segmenter.fingerprint import digest
 from rnnserve_models.segmenter.job import WINDOW_CHARS, Details, Options, SegmentJob
 from rnnserve_models.segmenter.matching import Span
-from rnnserve_models.segmenter.runners import Tag, open_tagger
+from rnnserve_models.segmenter.runners import Tag, open_cutter, open_tagger
 from rnnserve_models.segmenter.search import extra_tokens, other_readings
 from rnnserve_models.segmenter.sheet import Sheet
 from rnnserve_models.segmenter.tags.encoding import TAGS_GRAPH
@@ -52,8 +52,32 @@ class TaggingEngine(Engine):
         self._tag = tag
         self._parts_of_speech = parts_of_speech
         self.has_tags = parts_of_speech is not None
+        self._cutter = open_cutter(tag, vocabulary, self._rules)
 
     def step(self, jobs: Sequence[SegmentJob]) -> None:
+        if others := self._cut_plain(jobs):
+            self._cut_in_stages(others)
+
+    def _cut_plain(self, jobs: Sequence[SegmentJob]) -> Sequence[SegmentJob]:
+        """Cut in one call those that want only the network's words, and return the others."""
+        if not self._cutter:
+            return jobs
+        others: list[SegmentJob] = []
+        for options, group in groupby(jobs, _options):
+            run, names = list(group), self._parts_of_speech if options.wishes.join_names else None
+            if options.matchers or options.wishes.wants_details or (names and not names.kernel):
+                others += run
+                continue
+            tagger, person = (names.kernel, names.person) if names else (None, -1)
+            found = self._cutter([job.window() for job in run], tagger, person)
+            for job, ends in zip(run, found, strict=True):
+                if ends is None:
+                    others.append(job)
+                else:
+                    job.advance(ends)
+        return others
+
+    def _cut_in_stages(self, jobs: Sequence[SegmentJob]) -> None:
         sheet = Sheet([job.window() for job in jobs], self.folding, self._rules)
         features = self._vocabulary.encode(sheet)
         scores = self._tag(features)

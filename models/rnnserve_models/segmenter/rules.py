@@ -72,16 +72,15 @@ class Rules:
         visible[1:][ends_token] = ord("。")
         text = to_text(visible)
         spans = (run.span() for run in _FOREIGN_RUN.finditer(text))
-        judge_runs(gaps, ((start, text[start - 1 : end + 1]) for start, end in spans))
+        judge_runs(gaps.data, ((start, text[start - 1 : end + 1]) for start, end in spans))
         return gaps
 
 
-def judge_runs(gaps: Gaps, runs: Iterable[tuple[int, str]]) -> None:
+def judge_runs(gaps: memoryview, runs: Iterable[tuple[int, str]]) -> None:
     """Each run of foreign characters comes with its start, and with a character on either side."""
-    verdicts = gaps.data
     for start, run in runs:
         for offset, found in (_short_run if len(run) <= _SHORT_RUN_CHARS else _run)(run):
-            verdicts[start + offset : start + offset + len(found)] = found
+            gaps[start + offset : start + offset + len(found)] = found
 
 
 def _run(run: str) -> list[tuple[int, bytes]]:

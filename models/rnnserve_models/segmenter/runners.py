@@ -1,6 +1,7 @@
 """What computes a bundle's tagger: the compiled kernel if it can, or else ONNX Runtime."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,8 +11,17 @@ from rnnserve_models.kernels.weights import Weights, kernel_weights, linear
 from rnnserve_models.runtime import open_session
 from rnnserve_models.segmenter.decoding import Scores
 from rnnserve_models.segmenter.encoding import Features, Vocabulary
+from rnnserve_models.segmenter.rules import Rules, judge_runs
 
 Tag = Callable[[Features], Scores]
+
+
+@dataclass(frozen=True)
+class KernelTag:
+    kernel: "kernels.native.Tagger"
+
+    def __call__(self, features: Features) -> Scores:
+        return self.kernel(*features)
 
 
 def open_tagger(bundle: Bundle, vocabulary: Vocabulary) -> Tag:
@@ -37,4 +47,12 @@ def _kernel(weights: Weights, vocabulary: Vocabulary) -> Tag:
         weights.recurrent(),
         weights.linear("recurrent.output"),
     )
-    return lambda features: tagger(*features)
+    return KernelTag(tagger)
+
+
+def open_cutter(tag: Tag, vocabulary: Vocabulary, rules: Rules) -> "kernels.native.Cutter | None":
+    """Return what takes texts to the ends of their words in one call, if the tagger is a kernel."""
+    if not (isinstance(tag, KernelTag) and (table := vocabulary.ngram_table.native)):
+        return None
+    layout = kernels.native.Layout(vocabulary.folding.table, rules.kinds)
+    return kernels.native.Cutter(layout, judge_runs, vocabulary.char_ids, table, tag.kernel)

@@ -110,6 +110,6 @@ def _lay_out(texts: Sequence[str], folding: Folding, rules: Rules) -> _Layout:
 
 
 def _lay_out_natively(texts: Sequence[str], folding: Folding, rules: Rules) -> _Layout:
-    lengths, folded, gaps, runs = kernels.native.lay_out(texts, folding.table, rules.kinds)
-    judge_runs(gaps, runs)
+    lengths, folded, gaps, runs = kernels.native.Layout(folding.table, rules.kinds)(texts)
+    judge_runs(gaps.data, runs)
     return lengths, folded, gaps

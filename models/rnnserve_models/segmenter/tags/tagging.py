@@ -1,7 +1,7 @@
 """Gives words their parts of speech, and joins a surname to its given name."""
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property, partial
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 from itertools import compress, islice, pairwise
 
 from rnnserve._results import slice_words
@@ -35,19 +35,27 @@ class PartsOfSpeech:
         self._vocabulary = vocabulary
         self._own = bundle.parse(TAGS_VOCABULARY, TagVocabulary.from_bytes)
         self._graph, self._origin = bundle.read(TAGS_GRAPH), str(bundle.path / TAGS_GRAPH)
+        self.person = self._own.tags.index(PERSON) if PERSON in self._own.tags else -1
+        """The number of that tag."""
 
     def tag(self, features: Features, ends: Sequence[Sequence[int]]) -> list[list[str]]:
         """Return a tag for each word of each row."""
-        names = self._own.tags
-        return [[names[number] for number in row] for row in self._likeliest(features, ends)]
+        names, kernel = self._own.tags, self.kernel
+        found = (
+            kernel(features.chars, features.ngrams, ends)
+            if kernel
+            else self._run_graph(features, ends)
+        )
+        return [[names[number] for number in row] for row in found]
+
+    # These two are opened at the first call, so that they take no memory where nobody asks.
 
     @cached_property
-    def _likeliest(self) -> Callable[[Features, Sequence[Sequence[int]]], list[list[int]]]:
-        """Opened at the first call, so that it takes no memory where nobody asks."""
+    def kernel(self) -> "kernels.native.WordTagger | None":
         weights, fact_ids = kernel_weights(self._graph), self._own.table.native
         if not (weights and fact_ids):
-            return partial(self._run_graph, open_session(self._graph, self._origin))
-        tagger = kernels.native.WordTagger(
+            return None
+        return kernels.native.WordTagger(
             fact_ids,
             self._vocabulary.class_attributes,
             len(self._vocabulary.bigrams),
@@ -56,14 +64,15 @@ class PartsOfSpeech:
             weights.linear("recurrent.output"),
             weights.linear("own"),
         )
-        return lambda features, ends: tagger(features.chars, features.ngrams, ends)
 
-    def _run_graph(
-        self, session: Session, features: Features, ends: Sequence[Sequence[int]]
-    ) -> list[list[int]]:
+    @cached_property
+    def _session(self) -> Session:
+        return open_session(self._graph, self._origin)
+
+    def _run_graph(self, features: Features, ends: Sequence[Sequence[int]]) -> list[list[int]]:
         counts = list(map(len, ends))
         words = in_rows(self._own.ids(word_facts(self._vocabulary, features, ends)), counts)
-        [scores] = session.run(None, words._asdict())
+        [scores] = self._session.run(None, words._asdict())
         best = iter(scores.argmax(axis=2)[is_word(words.lengths)].tolist())
         return [list(islice(best, count)) for count in counts]
 
