@@ -15,6 +15,7 @@ REACH = {
     "latency": "serving.latency:report",
 }
 OTHERS = {
+    "protocols": "serving.protocols:report",
     "accuracy": "segmenter.accuracy:report",
     "tags": "segmenter.tags:report",
     "search": "segmenter.search:report",

@@ -14,6 +14,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Thread, Timer
 from typing import Any
+from urllib.parse import urlsplit
 
 import psutil
 from prometheus_client.parser import text_string_to_metric_families
@@ -33,6 +34,8 @@ class Server:
     admin: str
     log: list[str]
     """Its lines so far."""
+    http: str = ""
+    """HOST:PORT, if it has an HTTP port besides `target`."""
 
     def cpu_seconds(self) -> float:
         """Its workers' time included."""
@@ -122,7 +125,8 @@ def _launch(command: Sequence[str], *cores: int) -> Iterator[Server]:
         watchdog.cancel()
         # Unread, the pipe would fill and stall the server.
         Thread(target=log.extend, args=[child.stderr], daemon=True).start()
-        yield Server(ready["grpc"], seconds, psutil.Process(child.pid), ready.get("admin", ""), log)
+        process, http = psutil.Process(child.pid), urlsplit(ready.get("http") or "").netloc
+        yield Server(ready["grpc"], seconds, process, ready.get("admin", ""), log, http)
     finally:
         watchdog.cancel()
         _stop(child)

@@ -35,6 +35,10 @@ class Installation:
     def packages(self):
         return {line.partition("==")[0] for line in self._pip("list", "--format=freeze").split()}
 
+    def has_kernels(self):
+        script = "from rnnserve_models import kernels; print(bool(kernels.native))"
+        return run(self.python, "-c", script, cwd=self.folder) == "True\n"
+
     def segment_through_its_own_server(self):
         place = {"command": self.command, "cwd": self.folder}
         with Server(**place) as server:
@@ -81,6 +85,7 @@ def test_the_wheel_serves_without_torch_at_the_lowest_versions(source, tmp_path)
     [wheel] = tmp_path.glob("*.whl")
     installation = Installation(tmp_path, wheel, *lowest_runtimes(source))
     assert installation.packages() & {"torch", "onnx"} == set()
+    assert installation.has_kernels() == bool(shutil.which("g++"))
     assert installation.segment_through_its_own_server() == WORDS
 
 
@@ -92,8 +97,11 @@ def test_the_wheel_works_beside_tritonclient_in_either_order(source, tmp_path, s
         assert run(installation.python, "-c", script, cwd=tmp_path) == WORDS
 
 
-def test_a_git_url_serves_at_the_newest_versions(source, tmp_path):
+def test_a_git_url_serves_at_the_newest_versions_with_no_compiler(source, tmp_path, monkeypatch):
+    monkeypatch.setenv("CC", "no-such-compiler")
+    monkeypatch.setenv("CXX", "no-such-compiler")
     installation = Installation(tmp_path, f"git+{source.as_uri()}")
+    assert not installation.has_kernels()
     assert installation.segment_through_its_own_server() == WORDS
 
 

@@ -3,13 +3,15 @@
 import struct
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import cache
+from http.client import HTTPConnection, HTTPException
 from itertools import cycle
 from pathlib import Path
 from typing import NamedTuple
 
 import grpc
+from tritonclient.grpc.service_pb2 import ModelInferRequest
 
 from benchmarks.run import BenchmarkError, Run
 from benchmarks.segmenter import corpora
@@ -21,7 +23,7 @@ from rnnserve_models.segmenter import Segmenter
 from rnnserve_models.segmenter.corpus import Sentence
 
 OURS, ECHO = "rnnserve", "empty echo"
-SAMPLE_SECONDS = 30
+_SAMPLE_SECONDS = 30
 
 _SEGMENT = "/rnnserve.v1.SegmenterService/Segment"
 _FRAME = struct.Struct(">?I")  # Whether a gRPC message is compressed, and its length.
@@ -62,6 +64,9 @@ class Endpoint(ABC):
         return post
 
     @abstractmethod
+    def _request(self, text: str) -> bytes: ...
+
+    @abstractmethod
     def _sample(self, text: str) -> tuple[Post, bytes]: ...
 
     @abstractmethod
@@ -83,12 +88,40 @@ class GrpcEndpoint(Endpoint):
         with grpc.insecure_channel(self.server.target) as channel:
             call: grpc.UnaryUnaryMultiCallable[bytes, bytes] = channel.unary_unary(self.method)
             try:
-                reply = call(request, timeout=SAMPLE_SECONDS)
+                reply = call(request, timeout=_SAMPLE_SECONDS)
             except grpc.RpcError as failure:
                 raise BenchmarkError(f"{url} failed: {failure.details()}") from None
         headers = "content-type: application/grpc", "te: trailers"
         body = _FRAME.pack(False, len(request)) + request
         return Post(url, headers, body, _FRAME.size + len(reply)), reply
+
+
+class InferenceEndpoint(GrpcEndpoint):
+    method = "/inference.GRPCInferenceService/ModelInfer"
+
+    def _request(self, text: str) -> bytes:
+        request = ModelInferRequest(model_name="segmenter")
+        tensor = request.inputs.add(name="text", datatype="BYTES", shape=[1])
+        tensor.contents.bytes_contents.append(text.encode())
+        return bytes(request.SerializeToString())
+
+
+class HttpEndpoint(Endpoint):
+    path: str
+
+    def _sample(self, text: str) -> tuple[Post, bytes]:
+        host, body = self.server.http or self.server.target, self._request(text)
+        url = f"http://{host}{self.path}"
+        try:
+            with closing(HTTPConnection(host, timeout=_SAMPLE_SECONDS)) as connection:
+                connection.request("POST", self.path, body)
+                response = connection.getresponse()
+                reply = response.read()
+        except (OSError, HTTPException) as error:
+            raise BenchmarkError(f"{url} failed: {error}") from None
+        if response.status != 200:
+            raise BenchmarkError(f"{url} answered {response.status}: {reply!r}")
+        return Post(url, (), body, len(reply)), reply
 
 
 class _Echo(GrpcEndpoint):

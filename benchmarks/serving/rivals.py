@@ -2,20 +2,25 @@
 
 import json
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
-from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from typing import NamedTuple
 
-from tritonclient.grpc.service_pb2 import ModelInferRequest, ModelInferResponse
+from tritonclient.grpc.service_pb2 import ModelInferResponse
 
 from benchmarks.proxy import free_ports
-from benchmarks.run import BenchmarkError, Run
+from benchmarks.run import Run
 from benchmarks.servers import Server, polled_server
-from benchmarks.serving.endpoints import SAMPLE_SECONDS, Endpoint, Example, GrpcEndpoint, examples
+from benchmarks.serving.endpoints import (
+    Endpoint,
+    Example,
+    HttpEndpoint,
+    InferenceEndpoint,
+    examples,
+)
 from benchmarks.serving.environments import interpreter
-from benchmarks.serving.h2load import Callers, Post
+from benchmarks.serving.h2load import Callers
 
 _APPS = Path(__file__).with_name("apps")
 
@@ -55,40 +60,23 @@ class Rival:
             yield self.endpoint(server)
 
 
-class _MLServerEndpoint(GrpcEndpoint):
-    method = "/inference.GRPCInferenceService/ModelInfer"
-
-    def _request(self, text: str) -> bytes:
-        request = ModelInferRequest(model_name="segmenter")
-        tensor = request.inputs.add(name="text", datatype="BYTES", shape=[1])
-        tensor.contents.bytes_contents.append(text.encode())
-        return bytes(request.SerializeToString())
-
+class _MLServerEndpoint(InferenceEndpoint):
     def _is_right(self, example: Example, reply: bytes) -> bool:
         outputs = ModelInferResponse.FromString(reply).outputs
         rows = [row for output in outputs for row in output.contents.bytes_contents]
         return list(map(json.loads, rows)) == [example.words]
 
 
-class _MosecEndpoint(Endpoint):
+class _MosecEndpoint(HttpEndpoint):
+    path = "/inference"
     # On a quiet HTTP/2 connection its replies take 40 ms, the time of a delayed acknowledgement.
     paced_over_http1 = True
 
     def _is_right(self, example: Example, reply: bytes) -> bool:
         return bool(json.loads(reply) == example.words)
 
-    def _sample(self, text: str) -> tuple[Post, bytes]:
-        target, path, body = self.server.target, "/inference", text.encode()
-        try:
-            with closing(HTTPConnection(target, timeout=SAMPLE_SECONDS)) as connection:
-                connection.request("POST", path, body)
-                response = connection.getresponse()
-                reply = response.read()
-        except (OSError, HTTPException) as error:
-            raise BenchmarkError(f"mosec failed: {error}") from None
-        if response.status != 200:
-            raise BenchmarkError(f"mosec answered {response.status}: {reply!r}")
-        return Post(f"http://{target}{path}", (), body, len(reply)), reply
+    def _request(self, text: str) -> bytes:
+        return text.encode()
 
 
 MLSERVER = Rival(
