@@ -120,7 +120,7 @@ def test_the_bundled_classifier():
 
 
 def test_unknown_characters_are_counted_alike():
-    count, texts = Segmenter.load().count_unknown, ["", *mixed_texts(100)]
+    count, texts = Segmenter.load().count_unknown, ["", "𠮷田𪚥", *mixed_texts(100)]
     with no_kernels():
         expected = list(map(count, texts))
     assert list(map(count, texts)) == expected
