@@ -108,6 +108,8 @@ def bench(
         raise click.UsageError("name the server to measure, as in --target localhost:50051")
     if rate and concurrency:
         raise click.UsageError("choose one of --concurrency and --rate")
+    if asked["coalesce"] and asked["texts"] > 1:
+        raise click.UsageError("only calls of one text coalesce; drop --coalesce or --texts")
     lines = _read(files or [STDIN], encoding)
     load: _Load = (
         partial(fixed_rate, rate=rate, seconds=seconds)

@@ -95,6 +95,7 @@ def test_a_token_is_sent(tmp_path):
         (["--model", "absent"], TEXT, 1, "absent"),
         (["--model", "captioner"], TEXT, 1, "only models that read text"),
         (["--rate", 5, "--concurrency", 5], TEXT, 2, "choose one"),
+        (["--coalesce", "--texts", 2], TEXT, 2, "only calls of one text"),
         (["--rate", "nan"], TEXT, 2, "not a number"),
         (["--seconds", "inf"], TEXT, 2, "--seconds"),
     ],

@@ -173,6 +173,21 @@ def test_a_message_that_nobody_awaits_is_cancelled():
     asyncio.run(scene())
 
 
+@pytest.mark.parametrize("texts", ["a", "abc"])
+@pytest.mark.parametrize("turns", range(1, 5))
+def test_closing_cancels_calls_however_far_they_have_come(texts, turns):
+    async def scene():
+        async with witnessed() as (client, witness):
+            witness.open.clear()
+            calls = outcomes(*map(client.segment, texts))
+            for _ in range(turns):
+                await asyncio.sleep(0)
+            await client.close()
+            assert {type(outcome) for outcome in await calls} == {asyncio.CancelledError}
+
+    asyncio.run(scene())
+
+
 def test_calls_of_different_traces_share_no_message():
     tracer = TracerProvider().get_tracer(__name__)
 

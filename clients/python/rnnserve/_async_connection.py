@@ -27,6 +27,10 @@ class AsyncConnection(Peer):
         super().__init__(target, timeout, retries)
         self._coalescer = _coalescing.Coalescer() if coalesce else None
 
+    def stop_coalescing(self) -> None:
+        """Call it before the channels close."""
+        self._coalescer = None
+
     async def call(
         self,
         method: grpc.aio.UnaryUnaryMultiCallable[Request, Reply],
@@ -60,6 +64,8 @@ class AsyncConnection(Peer):
             options = cast(Message, codec.request([])).SerializeToString()
             kind = method, options, timeout, trace_context()
             outcome = await self._coalescer.join(kind, item, send)
+            if outcome is None and not self._coalescer:
+                raise asyncio.CancelledError  # as closing does to a call that was sent
         return _calls.unwrap((await send([item]))[0] if outcome is None else outcome)
 
     def many(

@@ -123,6 +123,7 @@ class AsyncClient(
         await self.close()
 
     async def close(self) -> None:
+        self._connection.stop_coalescing()
         for channel in self._channels.all:
             await channel.close()
 
