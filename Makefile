@@ -71,7 +71,7 @@ dashboard: .venv/dev.done
 
 cells: .venv/dev.done
 	$(BIN)/pip install --quiet --editable '.[cells]'
-	OMP_NUM_THREADS=1 $(BIN)/python -m benchmarks.cells $(DATA) $(ARGS)
+	OMP_NUM_THREADS=1 RNNSERVE_KERNELS=off $(BIN)/python -m benchmarks.cells $(DATA) $(ARGS)
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
