@@ -20,7 +20,7 @@ class NgramTable {
     std::fill_n(sieve_.data, size_ / SLOTS_PER_SIEVE + 1, 0);
     each_slot(keys.data(), keys.size(), [&](py::ssize_t n, Slot& slot) {
       slot.key = keys.data()[n];
-      sieve_.data[home(slot.key) / SLOTS_PER_SIEVE] |= marks(slot.key);
+      sieve_word(slot.key) |= marks(slot.key);
       std::copy_n(values.data() + n * columns_, columns_, slot.values);
     });
   }
@@ -32,8 +32,9 @@ class NgramTable {
       uint64_t likely[BLOCK];
       py::ssize_t places[BLOCK], passed = 0;
       for (py::ssize_t n = first; n < std::min(count, first + BLOCK); ++n) {
+        __builtin_prefetch(&sieve_word(keys[std::min(n + 2 * AHEAD, count - 1)]));
         likely[passed] = keys[n], places[passed] = n;
-        passed += !(marks(keys[n]) & ~sieve_.data[home(keys[n]) / SLOTS_PER_SIEVE]);
+        passed += !(marks(keys[n]) & ~sieve_word(keys[n]));
       }
       each_slot(likely, passed,
                 [&](py::ssize_t n, const Slot& slot) { found(places[n], slot.values); });
@@ -59,6 +60,7 @@ class NgramTable {
 
   static uint64_t hash(uint64_t key) { return (key ^ key >> 29) * 0x9E3779B97F4A7C15; }
   size_t home(uint64_t key) const { return (hash(key) >> 32) * size_ >> 32; }
+  uint64_t& sieve_word(uint64_t key) const { return sieve_.data[home(key) / SLOTS_PER_SIEVE]; }
   static uint64_t marks(uint64_t key) {
     return uint64_t(1) << (hash(key) >> 26 & 63) | uint64_t(1) << (hash(key) >> 20 & 63);
   }

@@ -8,8 +8,6 @@
 #include "arrays.hpp"
 #include "simd.hpp"
 
-typedef int32_t IntLanes __attribute__((vector_size(sizeof(Lanes))));
-
 inline int whole_lanes(py::ssize_t size) {
   if (size <= 0 || size % LANES) throw std::invalid_argument("a row must fill whole lanes");
   return size;

@@ -64,7 +64,10 @@ class SegmentJob:
         if start + length < len(self.text):
             length = _settled_length(self.window(), ends)
             ends = ends[: bisect_right(ends, length)]
-        self.ends += [start + end for end in ends] if start else ends
+        if start:
+            self.ends += [start + end for end in ends]
+        else:
+            self.ends = ends
         if details:
             probabilities, tags, extra = details
             extra = [(start + first, start + last) for first, last in extra if first < length]
