@@ -31,6 +31,7 @@ from rnnserve_server.request import Request, traced_requests
 from rnnserve_server.settings import Limits
 
 _ENOUGH_ARRIVALS = 64
+_ROUNDS_TO_SEEM_ALONE = 16
 _SHORT_REQUEST_BYTES = 16 << 10  # about a batch of Chinese
 
 _by_age = attrgetter("arrival")
@@ -52,6 +53,7 @@ class Batcher(Generic[JobT]):
         self._new: deque[Request[JobT]] = deque()
         self._older: list[Request[JobT]] = []
         self._oldest_is_next = False
+        self._lone_rounds = 0
         self._wake: SimpleQueue[None] = SimpleQueue()  # It is in C, and an Event is not.
         self._closed = False
         self._worker = threading.Thread(target=self._work, name=f"batcher-{name}", daemon=True)
@@ -114,8 +116,9 @@ class Batcher(Generic[JobT]):
         """On a shared core, stand aside while the event loop has more requests in hand.
 
         Otherwise this thread would take them a few at a time. With the core free, it costs no wait.
+        A lone caller has nothing to gain, and would lose a whole turn to any other busy process.
         """
-        seen = 0
+        seen = 1 if self._lone_rounds > _ROUNDS_TO_SEEM_ALONE else 0
         while sys.platform != "win32" and seen < len(self._new) < _ENOUGH_ARRIVALS:
             seen = len(self._new)
             os.sched_yield()
@@ -123,6 +126,7 @@ class Batcher(Generic[JobT]):
     def _run_round(self) -> None:
         started = time.monotonic()
         requests = self._schedule()
+        self._lone_rounds = self._lone_rounds + 1 if len(requests) == 1 else 0
         self._advance(requests)
         per_token = (time.monotonic() - started) / (sum(each.tokens for each in requests) or 1)
         for request in requests:
