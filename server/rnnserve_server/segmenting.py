@@ -78,7 +78,6 @@ def plan_keywords(
     wishes = Wishes(join_names=request.options.join_names, fingerprint=request.options.fingerprint)
 
     def fill(value: Keywords, job: SegmentJob) -> None:
-        value.SetInParent()  # There may be no keyword.
         for keyword in ranker.keywords(job):
             value.keywords.add(**keyword._asdict())
 
@@ -106,7 +105,9 @@ def _answer(
         for text in texts:
             result = reply.results.add()
             if len(text) <= limit:
-                fill(result.value, next(finished))
+                value = result.value
+                value.SetInParent()  # An empty text has a value too.
+                fill(value, next(finished))
             else:
                 result.error.CopyFrom(to_message(_refusal(text, order.limits)))
                 model.metrics.refused_inputs.inc()
@@ -138,8 +139,6 @@ def _choice(field: str, number: int, names: Mapping[Any, str]) -> Any:
 def _fill(
     omit_words: bool, encoded: tuple[str, int] | None, value: Segmentation, job: SegmentJob
 ) -> None:
-    if not job.ends:
-        value.SetInParent()  # An empty text has a value too.
     if not omit_words:
         value.words.extend(slice_words(job.text, job.ends))
     if encoded:

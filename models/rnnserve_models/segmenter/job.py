@@ -64,10 +64,7 @@ class SegmentJob:
         if start + length < len(self.text):
             length = _settled_length(self.window(), ends)
             ends = ends[: bisect_right(ends, length)]
-        if start:
-            self.ends += [start + end for end in ends]
-        else:
-            self.ends = ends
+        self.ends += [start + end for end in ends] if start else ends
         if details:
             probabilities, tags, extra = details
             extra = [(start + first, start + last) for first, last in extra if first < length]
