@@ -36,36 +36,65 @@ class EntityTagger {
     float* const out = scores.mutable_data();
     std::fill_n(out, scores.size(), 0.0f);
     const Unlocked unlocked(batch * time);
-    Floats inputs(time * recurrent_.inputs), states(time * recurrent_.outputs);
-    Floats padded(time * output_.padded), pair(from_bigrams_.inputs);
-    for (py::ssize_t row = 0, first = 0; row < batch; ++row, first += time) {
-      const int length = below(lengths.data()[row], time + 1);
-      vectorized([&] {
-        for (py::ssize_t n = 0, at = first; n < length; ++n, ++at) {
-          embed(chars.data()[at], bigrams.data() + 2 * at, words.data() + at * bytes, pair.data(),
-                inputs.data() + n * recurrent_.inputs);
-        }
-        recurrent_.read(inputs.data(), length, states.data());
-        output_.apply(states.data(), padded.data(), length);
-      });
-      for (int n = 0; n < length; ++n) {
-        std::copy_n(padded.data() + n * output_.padded, tags, out + (first + n) * tags);
-      }
+    std::vector<Row> rows;
+    for (py::ssize_t row = 0, at = 0; row < batch; ++row, at += time) {
+      rows.push_back({int(below(lengths.data()[row], time + 1)), chars.data() + at,
+                      bigrams.data() + 2 * at, words.data() + at * bytes, out + at * tags});
+    }
+    std::sort(rows.begin(), rows.end(), [](auto& a, auto& b) { return a.length > b.length; });
+    for (py::ssize_t first = 0; first < batch; first += ABREAST) {
+      const int count = std::min(ABREAST, batch - first);
+      vectorized([&](auto lanes) { tag<lanes>(&rows[first], count); });
     }
     return scores;
   }
 
  private:
-  void embed(int32_t id, const int32_t* bigrams, const uint8_t* words, float* pair,
-             float* input) const {
+  // The weights outgrow the nearest cache, so each is fetched once for several rows.
+  static constexpr py::ssize_t ABREAST = 6;
+
+  struct Row {
+    int length;
+    const int32_t *chars, *bigrams;
+    const uint8_t* words;
+    float* scores;
+  };
+
+  template <int N>
+  void tag(const Row* rows, int count) const {
+    std::vector<int> lengths;
+    for (int n = 0; n < count; ++n) lengths.push_back(rows[n].length);
+    const Packed order(lengths);
+    const auto each_character = [&](const auto& work) {
+      for (int n = 0; n < count; ++n) {
+        for (int at = 0; at < lengths[n]; ++at) work(rows[n], at, order.start(at) + n);
+      }
+    };
+    const int size = order.start(order.steps), tags = output_.outputs;
+    Scratch pairs(size * from_bigrams_.inputs), inputs(size * recurrent_.inputs);
+    Scratch states(size * recurrent_.outputs), scores(size * output_.padded);
+    each_character([&](const Row& row, int at, int place) {
+      embed<N>(row, at, pairs.data() + place * from_bigrams_.inputs,
+               inputs.data() + place * recurrent_.inputs);
+    });
+    from_bigrams_.add<N>(pairs.data(), inputs.data(), size);
+    recurrent_.read<N>(inputs.data(), order, states.data());
+    output_.apply<N>(states.data(), scores.data(), size);
+    each_character([&](const Row& row, int at, int place) {
+      std::copy_n(scores.data() + place * output_.padded, tags, row.scores + at * tags);
+    });
+  }
+
+  template <int N>
+  void embed(const Row& row, int at, float* pair, float* input) const {
+    const int size = bigrams_.columns, bytes = attributes_.rows / 8;
     for (int side = 0; side < 2; ++side) {
-      std::copy_n(bigrams_[bigrams[side]], bigrams_.columns, pair + side * bigrams_.columns);
+      std::copy_n(bigrams_[row.bigrams[2 * at + side]], size, pair + side * size);
     }
-    from_bigrams_.multiply(pair, chars_[id], input);
-    for (int byte = 0; byte < attributes_.rows / 8; ++byte) {
-      for (unsigned bits = words[byte]; bits; bits &= bits - 1) {
-        const float* const vector = attributes_[8 * byte + __builtin_ctz(bits)];
-        for (int n = 0; n < attributes_.columns; n += LANES) lanes(input + n) += lanes(vector + n);
+    copy_row<N>(input, chars_[row.chars[at]], chars_.columns);
+    for (int byte = 0; byte < bytes; ++byte) {
+      for (unsigned bits = row.words[at * bytes + byte]; bits; bits &= bits - 1) {
+        add_row<N>(input, attributes_[8 * byte + __builtin_ctz(bits)], chars_.columns);
       }
     }
   }

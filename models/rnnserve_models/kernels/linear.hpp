@@ -24,67 +24,67 @@ class Linear {
   }
 
   // y = xW + b. Rows of x are `inputs` apart, and those of y `padded`.
-  template <int ROWS = 1>
-  void apply(const float* x, float* y) const {
-    multiply<ROWS>(x, bias_.data(), y, 0);
-  }
-
-  // The same for any number of rows.
+  template <int N>
   void apply(const float* x, float* y, int rows) const {
-    for (; rows >= 8 && padded == LANES; rows -= 8, x += 8 * inputs, y += 8 * padded) {
-      strip<8, 1>(x, 0, bias_.data(), 0, y);  // So few outputs need more rows to keep it busy.
-    }
-    for (; rows >= 3; rows -= 3, x += 3 * inputs, y += 3 * padded) apply<3>(x, y);
-    for (; rows; --rows, x += inputs, y += padded) apply(x, y);
+    multiply<N>(x, bias_.data(), 0, y, rows);
   }
 
   // y += xW
-  template <int ROWS = 1>
-  void add(const float* x, float* y) const {
-    multiply<ROWS>(x, y, y, padded);
-  }
-
+  template <int N>
   void add(const float* x, float* y, int rows) const {
-    for (; rows >= 3; rows -= 3, x += 3 * inputs, y += 3 * padded) add<3>(x, y);
-    for (; rows; --rows, x += inputs, y += padded) add(x, y);
-  }
-
-  // y = xW + base
-  template <int ROWS = 1>
-  void multiply(const float* x, const float* base, float* y, int base_stride = 0) const {
-    // Many sums side by side keep the multipliers busy while each waits for its last result.
-    constexpr int WIDE = ROWS == 1 ? 8 : 4;
-    int column = 0;
-    const auto strips = [&](auto sums) {
-      for (; column + sums * LANES <= padded; column += sums * LANES) {
-        strip<ROWS, sums>(x, column, base, base_stride, y);
-      }
-    };
-    strips(std::integral_constant<int, WIDE>());
-    strips(std::integral_constant<int, 3>());
-    strips(std::integral_constant<int, 2>());
-    strips(std::integral_constant<int, 1>());
+    multiply<N>(x, y, padded, y, rows);
   }
 
   const int inputs, outputs, padded;
 
  private:
-  template <int ROWS, int SUMS>
-  void strip(const float* x, int column, const float* base, int base_stride, float* y) const {
-    alignas(sizeof(Lanes)) Lanes sums[ROWS][SUMS];
-    const auto each = [&](const auto& work) {
-      for (int n = 0; n < SUMS; ++n) {
-        for (int row = 0; row < ROWS; ++row) work(sums[row][n], row, column + n * LANES);
+  // y = xW + base. A weight is fetched once for as many rows as leave their sums in registers.
+  template <int N>
+  void multiply(const float* x, const float* base, int base_stride, float* y, int rows) const {
+    const auto bands = [&](auto tall) {
+      for (; rows >= tall; rows -= tall) {
+        band<N, tall>(x, base, base_stride, y);
+        x += tall * inputs, base += tall * base_stride, y += tall * padded;
       }
     };
-    each([&](Lanes& sum, int row, int at) { sum = lanes(base + row * base_stride + at); });
+    if constexpr (N > LANES) bands(Constant<6>());
+    bands(Constant<3>());
+    bands(Constant<1>());
+  }
+
+  template <int N, int ROWS>
+  void band(const float* x, const float* base, int base_stride, float* y) const {
+    int column = 0;
+    const auto tiles = [&](auto lanes, auto wide) {
+      for (; column + wide * lanes <= padded; column += wide * lanes) {
+        tile<lanes, ROWS, wide>(x, column, base, base_stride, y);
+      }
+    };
+    // Many sums side by side keep the multipliers busy while each waits for its last result.
+    if constexpr (ROWS == 1) tiles(Constant<N>(), Constant<8>());
+    tiles(Constant<N>(), Constant<4>());
+    tiles(Constant<N>(), Constant<3>());
+    tiles(Constant<LANES>(), Constant<1>());
+  }
+
+  template <int N, int ROWS, int WIDE>
+  void tile(const float* x, int column, const float* base, int base_stride, float* y) const {
+    constexpr Simd<N> simd;
+    typename Simd<N>::Vector sums[ROWS][WIDE];
+    const auto each = [&](const auto& work) {
+#pragma GCC unroll 32  // Otherwise the sums are kept in memory.
+      for (int n = 0; n < ROWS * WIDE; ++n) {
+        work(sums[n % ROWS][n / ROWS], n % ROWS, column + n / ROWS * N);
+      }
+    };
+    each([&](auto& sum, int row, int at) { sum = simd.load(base + row * base_stride + at); });
     const float* weights = weights_.data();
     for (int input = 0; input < inputs; ++input, weights += padded) {
-      each([&](Lanes& sum, int row, int at) {
-        sum += x[row * inputs + input] * lanes(weights + at);
+      each([&](auto& sum, int row, int at) {
+        sum += x[row * inputs + input] * simd.load(weights + at);
       });
     }
-    each([&](Lanes& sum, int row, int at) { lanes(y + row * padded + at) = sum; });
+    each([&](auto& sum, int row, int at) { simd.store(y + row * padded + at, sum); });
   }
 
   Floats weights_, bias_;

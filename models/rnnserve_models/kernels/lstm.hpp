@@ -21,30 +21,57 @@ class Lstm {
     }
   }
 
-  // What a run of inputs adds to the gates, which needs no state.
-  void project(const float* sequence, int length, float* gates) const {
-    from_input_.apply(sequence, gates, length);
+  // What some inputs add to the gates, which needs no state.
+  template <int N>
+  void project(const float* inputs, float* gates, int rows) const {
+    from_input_.apply<N>(inputs, gates, rows);
   }
 
-  template <int ROWS = 1>
-  void recall(const float* state, float* gates) const {
-    from_state_.add<ROWS>(state, gates);
+  template <int N>
+  void recall(const float* states, float* gates, int rows) const {
+    from_state_.add<N>(states, gates, rows);
   }
 
+  template <int N>
   void update(const float* gates, float* cell, float* state) const {
-    for (int unit = 0; unit < width; unit += LANES) {
-      const auto gate = [&](int number) { return lanes(gates + number * width + unit); };
-      lanes(cell + unit) = sigmoid(gate(1)) * lanes(cell + unit) + sigmoid(gate(0)) * tanh(gate(2));
-    }
-    for (int unit = 0; unit < width; unit += LANES) {
-      lanes(state + unit) = sigmoid(lanes(gates + 3 * width + unit)) * tanh(lanes(cell + unit));
-    }
+    each_vector<N>(width, [&](auto simd, int unit) {
+      const auto gate = [&](int number) { return simd.load(gates + number * width + unit); };
+      const auto kept = sigmoid(gate(1)) * simd.load(cell + unit);
+      simd.store(cell + unit, sigmoid(gate(0)) * tanh(gate(2)) + kept);
+    });
+    each_vector<N>(width, [&](auto simd, int unit) {
+      const auto output = sigmoid(simd.load(gates + 3 * width + unit));
+      simd.store(state + unit, output * tanh(simd.load(cell + unit)));
+    });
   }
 
   const int inputs, width;
 
  private:
   const Linear from_input_, from_state_;
+};
+
+// One sequence. Like `Packed`, it says where the rows of each step start.
+struct Alone {
+  int steps;
+  int start(int step) const { return step; }
+};
+
+// Sequences side by side, step by step and the longest first, as in torch's PackedSequence.
+class Packed {
+ public:
+  explicit Packed(const std::vector<int>& lengths) : steps(lengths.at(0)) {
+    for (int step = 0, rows = lengths.size(); step < steps; ++step) {
+      while (lengths[rows - 1] <= step) --rows;
+      starts_.push_back(starts_.back() + rows);
+    }
+  }
+  int start(int step) const { return starts_[step]; }
+
+  const int steps;
+
+ private:
+  std::vector<int> starts_{0};
 };
 
 class Recurrent {
@@ -60,39 +87,43 @@ class Recurrent {
     }
   }
 
-  // sequence: (length, inputs) -> states: (length, outputs)
-  void read(const float* sequence, int length, float* states) const {
-    read(sequence, length, states, [](int) {});
-  }
-
-  // The same, calling meanwhile(step) at each step.
-  template <class Meanwhile>
-  void read(const float* sequence, int length, float* states, const Meanwhile& meanwhile) const {
-    const int ways = cells.size(), strides[] = {outputs, -outputs};
-    Floats zeros(width), memory(outputs);
-    Scratch projected(ways * RUN * 4 * width);
-    const auto gates = [&](int way, int n) {
-      return projected.data() + (way * RUN + n) * 4 * width;
-    };
-    for (int done = 0; done < length; done += RUN) {
-      const int steps = std::min(RUN, length - done), firsts[] = {done, length - done - steps};
+  // sequences: (rows, inputs) -> states: (rows, outputs). It calls meanwhile(step) at each step.
+  template <int N, class Order, class Meanwhile = void (&)(int)>
+  void read(const float* sequences, const Order& order, float* states,
+            const Meanwhile& meanwhile = rest) const {
+    if (!order.steps) return;
+    const int ways = cells.size(), abreast = order.start(1), run = std::max(RUN / abreast, 1);
+    Floats memories(2 * ways * abreast * width);
+    Scratch projected(ways * run * abreast * 4 * width);
+    for (int done = 0; done < order.steps; done += run) {
+      const int count = std::min(run, order.steps - done);
+      const int firsts[] = {done, order.steps - done - count};
+      const auto gates = [&](int way, int row) {
+        return projected.data() + (way * run * abreast + row - order.start(firsts[way])) * 4 * width;
+      };
       for (int way = 0; way < ways; ++way) {
-        cells[way].project(sequence + firsts[way] * inputs, steps, gates(way, 0));
+        const int first = order.start(firsts[way]), rows = order.start(firsts[way] + count) - first;
+        cells[way].project<N>(sequences + first * inputs, gates(way, first), rows);
       }
-      for (int step = 0; step < steps; ++step) {
-        meanwhile(done + step);
-        const int n[] = {step, steps - 1 - step};
-        const auto state = [&](int way) {
-          return states + (firsts[way] + n[way]) * outputs + way * width;
+      for (int n = 0; n < count; ++n) {
+        meanwhile(done + n);
+        const auto each_way = [&](const auto& work) {
+          for (int way = 0; way < ways; ++way) {
+            const int step = firsts[way] + (way ? count - 1 - n : n), first = order.start(step);
+            float* const hidden = memories.data() + 2 * way * abreast * width;
+            work(way, first, order.start(step + 1) - first, hidden);
+          }
         };
         // In two halves, so that one direction can work while the other awaits its sums.
-        for (int way = 0; way < ways; ++way) {
-          const float* previous = done + step ? state(way) - strides[way] : zeros.data();
-          cells[way].recall(previous, gates(way, n[way]));
-        }
-        for (int way = 0; way < ways; ++way) {
-          cells[way].update(gates(way, n[way]), memory.data() + way * width, state(way));
-        }
+        each_way([&](int way, int first, int rows, const float* hidden) {
+          cells[way].recall<N>(hidden, gates(way, first), rows);
+        });
+        each_way([&](int way, int first, int rows, float* hidden) {
+          for (int row = first; row < first + rows; ++row, hidden += width) {
+            cells[way].update<N>(gates(way, row), hidden + abreast * width, hidden);
+            copy_row<N>(states + row * outputs + way * width, hidden, width);
+          }
+        });
       }
     }
   }
@@ -101,7 +132,8 @@ class Recurrent {
   const int inputs, width, outputs;
 
  private:
-  static constexpr int RUN = 12;  // steps whose inputs are projected together
+  static constexpr int RUN = 12;  // rows whose inputs are projected together
+  static void rest(int) {}
 };
 
 END_INLINED

@@ -35,12 +35,11 @@ class Reader {
               {first, way ? -batch : batch, length, states + (row * ways + way) * size});
         }
       }
-      vectorized([&] {
-        const Text *text = texts.data(), *const end = text + texts.size();
-        for (; end - text >= ABREAST; text += ABREAST) {
-          read<ABREAST>(way, text, chars.data(), evidence.data());
+      vectorized([&](auto lanes) {
+        for (int first = 0, count = texts.size(); first < count; first += ABREAST) {
+          const int rows = std::min(ABREAST, count - first);
+          read<lanes>(way, &texts[first], rows, chars.data(), evidence.data());
         }
-        for (; text < end; ++text) read<1>(way, text, chars.data(), evidence.data());
       });
     }
     return next;
@@ -48,7 +47,7 @@ class Reader {
 
  private:
   // The weights outgrow the nearest cache, so each is fetched once for several texts.
-  static constexpr int ABREAST = 3;
+  static constexpr int ABREAST = 6;
   // The parts of a direction's state. Peaks are kept 1 higher, so that zeros are a blank state.
   enum Part { HIDDEN, CELL, MEAN, PEAK, LAST, COUNT };
 
@@ -60,41 +59,41 @@ class Reader {
 
   float* part(const Text& text, Part part) const { return text.state + part * width_; }
 
-  template <int ROWS>
-  void read(int way, const Text* texts, const int32_t* chars, const int8_t* evidence) const {
+  template <int N>
+  void read(int way, const Text* texts, int rows, const int32_t* chars,
+            const int8_t* evidence) const {
     const Lstm& cell = recurrent_.cells[way];
-    Floats inputs(ROWS * cell.inputs), gates(ROWS * 4 * width_);
-    Floats hidden(ROWS * width_), sums(ROWS * width_);
-    const float* from_chars[ROWS] = {};
+    Floats inputs(rows * cell.inputs), gates(rows * 4 * width_);
+    Floats hidden(rows * width_), sums(rows * width_);
+    const float* from_chars[ABREAST] = {};
     int longest = 0;
-    for (int row = 0; row < ROWS; ++row) {
+    for (int row = 0; row < rows; ++row) {
       std::copy_n(part(texts[row], HIDDEN), width_, hidden.data() + row * width_);
       longest = std::max(longest, texts[row].length);
     }
     for (int step = 0; step < longest; ++step) {
-      for (int row = 0; row < ROWS; ++row) {
+      for (int row = 0; row < rows; ++row) {
         if (step >= texts[row].length) continue;
         const py::ssize_t at = texts[row].first + step * texts[row].stride;
         std::copy_n(evidence + at * cell.inputs, cell.inputs, inputs.data() + row * cell.inputs);
         from_chars[row] = chars_[way][chars[at]];
         chars_[way].prefetch(chars[at]);
       }
-      cell.project(inputs.data(), ROWS, gates.data());
-      cell.recall<ROWS>(hidden.data(), gates.data());
-      for (int row = 0; row < ROWS; ++row) {
+      cell.project<N>(inputs.data(), gates.data(), rows);
+      cell.recall<N>(hidden.data(), gates.data(), rows);
+      for (int row = 0; row < rows; ++row) {
         if (step >= texts[row].length) continue;
         float *const own = hidden.data() + row * width_, *const peaks = part(texts[row], PEAK);
         float* const own_gates = gates.data() + row * 4 * width_;
-        for (int n = 0; n < 4 * width_; n += LANES)
-          lanes(own_gates + n) += lanes(from_chars[row] + n);
-        cell.update(own_gates, part(texts[row], CELL), own);
+        add_row<N>(own_gates, from_chars[row], 4 * width_);
+        cell.update<N>(own_gates, part(texts[row], CELL), own);
+        add_row<N>(sums.data() + row * width_, own, width_);
         for (int unit = 0; unit < width_; unit += LANES) {
-          lanes(sums.data() + row * width_ + unit) += lanes(own + unit);
           lanes(peaks + unit) = larger(lanes(peaks + unit), lanes(own + unit) + 1.0f);
         }
       }
     }
-    for (int row = 0; row < ROWS; ++row) {
+    for (int row = 0; row < rows; ++row) {
       finish(texts[row], hidden.data() + row * width_, sums.data() + row * width_);
     }
   }

@@ -1,10 +1,12 @@
-// Eight floats at a time, on whatever vector unit the CPU has.
+// Eight floats at a time, or sixteen, on whatever vector unit the CPU has.
 #pragma once
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <memory>
+#include <type_traits>
 
 // What `vectorized` work calls gets AVX2 only if it is inlined. For GCC, `flatten` sees to that at
 // every depth. For clang it goes one call deep, so the rest stands between these two marks.
@@ -29,6 +31,41 @@ typedef int32_t IntLanes __attribute__((vector_size(sizeof(Lanes))));
 inline Lanes* as_lanes(float* values) { return reinterpret_cast<Lanes*>(values); }
 inline const Lanes* as_lanes(const float* values) { return reinterpret_cast<const Lanes*>(values); }
 #define lanes(values) (*as_lanes(values))
+
+// The same with N lanes, for the work that is worth compiling for AVX-512 too.
+template <int N>
+struct Simd {
+  typedef float Vector __attribute__((vector_size(N * sizeof(float))));
+  typedef int32_t Ints __attribute__((vector_size(N * sizeof(float))));
+  typedef uint32_t Bits __attribute__((vector_size(N * sizeof(float))));
+
+  static Vector load(const float* from) {
+    Vector vector;
+    std::memcpy(&vector, from, sizeof vector);
+    return vector;
+  }
+  static void store(float* to, Vector vector) { std::memcpy(to, &vector, sizeof vector); }
+};
+
+// Calls work(simd, at) for each vector of a row that fills whole Lanes.
+template <int N, class Work>
+void each_vector(int size, const Work& work) {
+  int at = 0;
+  for (; at + N <= size; at += N) work(Simd<N>(), at);
+  if (N > LANES && at < size) work(Simd<LANES>(), at);
+}
+
+template <int N>
+void copy_row(float* to, const float* row, int size) {
+  each_vector<N>(size, [&](auto simd, int at) { simd.store(to + at, simd.load(row + at)); });
+}
+
+template <int N>
+void add_row(float* sums, const float* row, int size) {
+  each_vector<N>(size, [&](auto simd, int at) {
+    simd.store(sums + at, simd.load(sums + at) + simd.load(row + at));
+  });
+}
 
 inline Lanes larger(Lanes a, Lanes b) { return a > b ? a : b; }
 
@@ -57,45 +94,63 @@ class Floats : public Scratch {
 };
 
 // Floats of one sign are ordered as their bits are, and for integers the compiler has a quick min.
-inline Lanes clamp(Lanes x, float limit) {
-  typedef uint32_t Bits __attribute__((vector_size(sizeof(Lanes))));
-  const IntLanes most = IntLanes(Lanes{} + limit);
-  const Bits capped = Bits(IntLanes(x) < most ? IntLanes(x) : most), least = Bits(Lanes{} - limit);
-  return Lanes(capped < least ? capped : least);
+template <class Vector>
+Vector clamp(Vector x, float limit) {
+  using Ints = typename Simd<sizeof(Vector) / sizeof(float)>::Ints;
+  using Bits = typename Simd<sizeof(Vector) / sizeof(float)>::Bits;
+  const Ints most = Ints(Vector{} + limit);
+  const Bits capped = Bits(Ints(x) < most ? Ints(x) : most), least = Bits(Vector{} - limit);
+  return Vector(capped < least ? capped : least);
 }
 
 // tanh(x / K) / K, by a minimax rational fit that is within 3e-6 of tanh and never reaches 1.
-template <int K>
-inline Lanes stretched_tanh(Lanes input) {
+template <int K, class Vector>
+Vector stretched_tanh(Vector input) {
   constexpr float K2 = K * K, K4 = K2 * K2, K6 = K2 * K4;
-  const Lanes x = clamp(input, 7.0f * K), x2 = x * x;
-  const Lanes above = ((x2 + 579.395331f * K2) * x2 + 31304.0042f * K4) * x2 + 254458.399f * K6;
-  const Lanes below = ((36.2218578f * K2 * x2 + 5361.98773f * K4) * x2 + 116120.057f * K6) * x2 +
-                      254459.497f * K2 * K6;
+  const Vector x = clamp(input, 7.0f * K), x2 = x * x;
+  const Vector above = ((x2 + 579.395331f * K2) * x2 + 31304.0042f * K4) * x2 + 254458.399f * K6;
+  const Vector below = ((36.2218578f * K2 * x2 + 5361.98773f * K4) * x2 + 116120.057f * K6) * x2 +
+                       254459.497f * K2 * K6;
   return x * above / below;
 }
 
-inline Lanes tanh(Lanes x) { return stretched_tanh<1>(x); }
-inline Lanes sigmoid(Lanes x) { return 0.5f + stretched_tanh<2>(x); }
+template <class Vector>
+Vector tanh(Vector x) {
+  return stretched_tanh<1>(x);
+}
+
+template <class Vector>
+Vector sigmoid(Vector x) {
+  return 0.5f + stretched_tanh<2>(x);
+}
 
 END_INLINED
 
-// Runs `work` with AVX2 if the CPU has it, so that one build suits every x86-64.
+template <int N>
+using Constant = std::integral_constant<int, N>;
+
+// `vectorized` runs work(lanes) on the CPU's widest unit, so that one build suits every x86-64.
 #ifdef __x86_64__
 inline bool has_avx2() { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"); }
 
+template <class Work, class... Arguments>
+__attribute__((target("avx2,fma"), flatten)) void with_avx2(const Work& work, Arguments... given) {
+  work(given...);
+}
+
 template <class Work>
-__attribute__((target("avx2,fma"), flatten)) void with_avx2(const Work& work) {
-  work();
+__attribute__((target("avx512f,avx512vl,fma"), flatten)) void with_avx512(const Work& work) {
+  work(Constant<2 * LANES>());
 }
 
 template <class Work>
 void vectorized(const Work& work) {
-  has_avx2() ? with_avx2(work) : work();
+  if (__builtin_cpu_supports("avx512vl")) return with_avx512(work);
+  has_avx2() ? with_avx2(work, Constant<LANES>()) : work(Constant<LANES>());
 }
 #else
 template <class Work>
 void vectorized(const Work& work) {
-  work();
+  work(Constant<LANES>());
 }
 #endif

@@ -86,15 +86,15 @@ class Tagger {
   void tag(const int32_t* chars, const int32_t* ngrams, int length, float* scores,
            int ahead = 0) const {
     Scratch inputs((length + REACH) * recurrent_.inputs), states(length * recurrent_.outputs);
-    vectorized([&] {
-      embed(chars, ngrams, length, inputs.data());
-      recurrent_.read(inputs.data(), length, states.data(), [&](int step) {
+    vectorized([&](auto lanes) {
+      embed<lanes>(chars, ngrams, length, inputs.data());
+      recurrent_.read<lanes>(inputs.data(), Alone{length}, states.data(), [&](int step) {
         if (step >= ahead) return;
         const int at = length + 1 + step;
         chars_.prefetch(chars[at]);
         for (int slot = 0; slot < SLOTS; ++slot) ngrams_.prefetch(ngrams[at * SLOTS + slot]);
       });
-      score(states.data(), length, scores);
+      score<lanes>(states.data(), length, scores);
     });
   }
 
@@ -102,13 +102,11 @@ class Tagger {
 
  private:
   // Most places start no word, so the convolution is computed only from those that do.
+  template <int N>
   void embed(const int32_t* chars, const int32_t* ngrams, int length, float* inputs) const {
     const int size = chars_.columns;
     for (int n = 0; n < length * SLOTS; ++n) ngrams_.prefetch(ngrams[n]);
-    for (int at = 0; at < length; ++at) {
-      const float* const own = chars_[chars[at]];
-      for (int n = 0; n < size; n += LANES) lanes(inputs + at * size + n) = lanes(own + n);
-    }
+    for (int at = 0; at < length; ++at) copy_row<N>(inputs + at * size, chars_[chars[at]], size);
     std::fill_n(inputs + length * size, REACH * size, 0.0f);
     std::vector<int> starts(length);
     for (int slot = 0; slot < SLOTS; ++slot) {
@@ -118,14 +116,16 @@ class Tagger {
         count += bool(ngrams[at * SLOTS + slot]);  // A branch would be mispredicted half the time.
       }
       for (int n = 0; n < count; ++n) {
-        context_[slot].add(ngrams_[ngrams[starts[n] * SLOTS + slot]], inputs + starts[n] * size);
+        const float* const vector = ngrams_[ngrams[starts[n] * SLOTS + slot]];
+        context_[slot].add<N>(vector, inputs + starts[n] * size, 1);
       }
     }
   }
 
+  template <int N>
   void score(const float* states, int length, float* scores) const {
     Scratch padded(length * output_.padded);
-    output_.apply(states, padded.data(), length);
+    output_.apply<N>(states, padded.data(), length);
     for (int at = 0; at < length; ++at) {
       const float* const row = padded.data() + at * output_.padded;
       // A constant count makes the segmenter's copy one instruction, where it would be a call.

@@ -53,11 +53,11 @@ class WordTagger {
       describe(chars + start, ngrams + start * SLOTS, size, facts);
     }
     Scratch states(count * recurrent_.outputs), scores(count * output_.padded);
-    vectorized([&] {
-      const Floats words = embed(facts, count);
-      recurrent_.read(words.data(), count, states.data());
-      output_.apply(states.data(), scores.data(), count);
-      own_.add(words.data(), scores.data(), count);
+    vectorized([&](auto lanes) {
+      const Floats words = embed<lanes>(facts, count);
+      recurrent_.read<lanes>(words.data(), Alone{count}, states.data());
+      output_.apply<lanes>(states.data(), scores.data(), count);
+      own_.add<lanes>(words.data(), scores.data(), count);
       for (int word = 0; word < count; ++word) {
         const float* const first = scores.data() + word * output_.padded;
         scored(first, first + output_.outputs);
@@ -93,6 +93,7 @@ class WordTagger {
   }
 
   // Each word's vector is the sum of its facts'.
+  template <int N>
   Floats embed(const std::vector<uint64_t>& facts, size_t count) const {
     std::vector<const float*> vectors(facts.size(), facts_[0]);
     fact_ids_.look_up(facts.data(), facts.size(), [&](size_t n, const int32_t* id) {
@@ -104,7 +105,7 @@ class WordTagger {
     for (size_t word = 0, n = 0; word < count; ++word) {
       float* const sum = words.data() + word * size;
       for (const size_t last = n + facts.size() / count; n < last; ++n) {
-        for (int at = 0; at < size; at += LANES) lanes(sum + at) += lanes(vectors[n] + at);
+        add_row<N>(sum, vectors[n], size);
       }
     }
     return words;
