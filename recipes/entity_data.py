@@ -8,7 +8,7 @@ import random
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate
 from pathlib import Path
 
@@ -69,24 +69,28 @@ def peoples_daily(path: Path) -> Iterator[Document]:
     for line in read_lines(path):
         for sentence in re.split(r"(?<=[。！？]/w) ", line):
             words, tags = zip(*(token.rsplit("/", 1) for token in sentence.split()), strict=True)
-            starts = [0, *accumulate(map(len, words))]
-            spans, first = [], 0
-            while first < len(words):
-                last, label = _name_at(words, tags, first)
-                if label:
-                    spans.append(Span(starts[first], starts[last + 1], label))
-                elif tags[first] == "j" and set(words[first]) <= _SHORT_PLACES:
-                    spans += (Span(at, at + 1, "LOC") for at in range(*starts[first : first + 2]))
-                first = last + 1
-            yield Document("".join(words), spans)
+            yield sentence_names(words, tags)
 
 
-def _name_at(words: tuple[str, ...], tags: tuple[str, ...], first: int) -> tuple[int, str | None]:
+def sentence_names(words: Sequence[str], tags: Sequence[str]) -> Document:
+    starts = [0, *accumulate(map(len, words))]
+    spans, first = [], 0
+    while first < len(words):
+        last, label = _name_at(words, tags, first)
+        if label:
+            spans.append(Span(starts[first], starts[last + 1], label))
+        elif tags[first] == "j" and set(words[first]) <= _SHORT_PLACES:
+            spans += (Span(at, at + 1, "LOC") for at in range(*starts[first : first + 2]))
+        first = last + 1
+    return Document("".join(words), spans)
+
+
+def _name_at(words: Sequence[str], tags: Sequence[str], first: int) -> tuple[int, str | None]:
     """Return the last word and the label of the name that begins here."""
     word, tag = words[first], tags[first]
     if tag == "nr":
         is_surname = len(word) == 1 or word in _LONG_SURNAMES
-        return first + (is_surname and tags[first + 1 : first + 2] == ("nr",)), "PER"
+        return first + (is_surname and "nr" in tags[first + 1 : first + 2]), "PER"
     name = first, {"ns": "LOC", "nt": "ORG"}.get(tag)
     if tag == "j" and len(word) > 2 and _ORGANISATION.search(word):
         name = first, "ORG"
@@ -175,6 +179,7 @@ def main(data: Path, out: Path) -> None:
     steps = [line for line in read_lines(next(data.glob("raw/recipes*"))) if len(line) < 60]
     plain = [Document(line, []) for line in random.sample(steps, _RECIPE_LINES)]
     posts = relabel(corpora / "weibo/train.jsonl.xz", WEIBO)
+    write_corpus("weibo", posts)
     write_corpus("everyday", posts + plain)
 
     names["PER"] += made_up_people(news, [word for word in kinds["common"] if len(word) == 2], 3000)

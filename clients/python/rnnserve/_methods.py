@@ -8,6 +8,7 @@ from __future__ import annotations
 import inspect
 from collections.abc import AsyncIterable, AsyncIterator, Callable, Coroutine, Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from inspect import Parameter
 from typing import (
     TYPE_CHECKING,
@@ -36,6 +37,7 @@ Items = TypeVar("Items", contravariant=True)
 Results = TypeVar("Results", covariant=True)
 Outcomes = TypeVar("Outcomes", covariant=True)
 
+_SCALARS = frozenset({str, bool, int, float, type(None)})
 _MANY_DOC = """Yield `{name}` of each input, in order, with only a few chunks of them in memory.
 
 `timeout` applies to each chunk. With `on_error="yield"`, a bad input's error takes its place and
@@ -93,12 +95,13 @@ def one(
     describe: Callable[P, Call[Result]],
 ) -> Twins[Callable[P, Result], Callable[P, Coroutine[Any, Any, Result]]]:
     """The methods that send one input."""
+    call = _remembering(describe)
 
     def blocking(self: Client, *args: P.args, **options: P.kwargs) -> Result:
-        return self._connection.one(describe(*args, **options))
+        return self._connection.one(call(*args, **options))
 
     async def asynchronous(self: AsyncClient, *args: P.args, **options: P.kwargs) -> Result:
-        return await self._connection.one(describe(*args, **options))
+        return await self._connection.one(call(*args, **options))
 
     return _twins(blocking, asynchronous, _parameters(describe), describe.__doc__)
 
@@ -174,6 +177,18 @@ def conversation(
         return async_type(self._connection, *args, **options)
 
     return _twins(blocking, asynchronous, _parameters(blocking_type)[1:], blocking_type.__doc__)
+
+
+def _remembering(describe: Callable[P, Call[Result]]) -> Callable[P, Call[Result]]:
+    """A loop repeats its options, and making a request of them is half of the client's work."""
+    blank: Callable[..., Call[Result]] = lru_cache(maxsize=16, typed=True)(describe)
+
+    def call(*args: P.args, **options: P.kwargs) -> Call[Result]:
+        if len(args) == 1 and _SCALARS.issuperset(map(type, options.values())):
+            return blank(None, **options).of(args[0])
+        return describe(*args, **options)
+
+    return call
 
 
 def _parameters(function: Callable[..., Any]) -> list[Parameter]:

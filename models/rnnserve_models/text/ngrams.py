@@ -65,12 +65,24 @@ class _CuckooTable:
         self._rows = occupants + 1
         self._keys = np.concatenate([np.zeros(1, dtype=np.uint64), keys])
         self._values = np.concatenate([np.zeros((1, values.shape[1]), dtype=np.int32), values])
+        # A Bloom filter. Most n-grams of a text are no words, and it turns those away in one read.
+        self._sieve = np.zeros(1 << bits, dtype=np.uint8)
+        np.bitwise_or.at(self._sieve, *self._marks(keys))
 
     def __call__(self, keys: Keys) -> NDArray[np.int32]:
-        rows = self._rows.take(self._slots(keys, self._multipliers[:, None]))
-        rows *= self._keys.take(rows) == keys
-        values: NDArray[np.int32] = self._values.take(np.maximum(rows[0], rows[1]), axis=0)
+        places, marks = self._marks(keys)
+        likely = np.flatnonzero(self._sieve.take(places) & marks != 0)
+        asked = keys.take(likely)
+        rows = self._rows.take(self._slots(asked, self._multipliers[:, None]))
+        rows *= self._keys.take(rows) == asked
+        found = np.zeros(len(keys), dtype=np.intp)
+        found[likely] = np.maximum(rows[0], rows[1])
+        values: NDArray[np.int32] = self._values.take(found, axis=0)
         return values
+
+    def _marks(self, keys: Keys) -> tuple[NDArray[np.int64], NDArray[np.uint8]]:
+        """Return each key's byte in the sieve, and its bit there."""
+        return self._slots(keys, self._multipliers[0]), np.uint8(1) << (keys.astype(np.uint8) & 7)
 
     def _slots(self, keys: Keys, multipliers: Keys) -> NDArray[np.int64]:
         return (keys * multipliers >> self._shift).view(np.int64)

@@ -103,6 +103,7 @@ class Queries:
     def _figures(self, model: ServedModel[Any]) -> Fields:
         """They are read from the metrics, where all of a model's versions share one queue."""
         about, metrics = model.description, self.registry.metrics
+        metrics.buffers.flush()
 
         def total(metric: MetricWrapperBase, suffix: str, **labels: str) -> float:
             wanted = {"model": about.name, **labels}.items()

@@ -61,6 +61,7 @@ class Worker:
         settings, security = self._settings, self._security
         with ExitStack() as stack:
             stack.callback(self._metrics.log.close)
+            stack.callback(self._metrics.buffers.flush)
             stack.callback(self._registry.close)
             for servicer in self._servicers.values():
                 stack.callback(servicer.close)
@@ -89,6 +90,7 @@ class Worker:
 
             chores = [reloader.watch(on_reload), *starmap(self._supply, reloaded.items())]
             tasks = list(map(asyncio.create_task, chores))
+            stack.callback(asyncio.create_task(self._metrics.buffers.keep_flushing()).cancel)
             try:
                 yield ports
             finally:

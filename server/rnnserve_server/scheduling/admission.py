@@ -78,7 +78,7 @@ class Admission:
             own = self._lanes[request.lane] = _Held()
         own.add(request)
         self._all.add(request)
-        self._metrics.queue_depth.set(len(self._all.requests))
+        self._metrics.record_queue_depth(len(self._all.requests))
 
     def release(self, requests: Iterable[Request[Any]]) -> None:
         for request in requests:
@@ -93,7 +93,7 @@ class Admission:
                 kept = 0.5 ** (request.cost / _HALF_LIFE_SECONDS)
                 self._recent_seconds = kept * self._recent_seconds + request.cost
                 self._recent_bytes = kept * self._recent_bytes + request.size + _OVERHEAD_BYTES
-        self._metrics.queue_depth.set(len(self._all.requests))
+        self._metrics.record_queue_depth(len(self._all.requests))
 
     def _is_owed(self, size: int, lane: Hashable) -> bool:
         callers = len(self._lanes) + (lane not in self._lanes)

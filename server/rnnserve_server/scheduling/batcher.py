@@ -28,6 +28,7 @@ from rnnserve_models.runtime.batching import (
 from rnnserve_server.scheduling.admission import Admission
 from rnnserve_server.scheduling.call import current_call
 from rnnserve_server.scheduling.lanes import Lane, Lanes
+from rnnserve_server.scheduling.mailbox import Mailbox
 from rnnserve_server.scheduling.request import Request
 from rnnserve_server.settings import Limits
 from rnnserve_server.telemetry.logs import log_fault
@@ -52,6 +53,7 @@ class Batcher(Generic[JobT]):
         self._admission = Admission(name, limits, metrics)
         self._loop = asyncio.get_running_loop()
         self._lanes: Lanes[JobT] = Lanes()
+        self._finished = Mailbox(self._deliver)
         self._lone_rounds = 0
         self._wake: SimpleQueue[None] = SimpleQueue()  # It is in C, and an Event is not.
         self._closed = False
@@ -90,22 +92,20 @@ class Batcher(Generic[JobT]):
         self._closed = True
         self._wake.put(None)
         self._worker.join()
+        self._finished.close()
 
     def _deliver(self, requests: list[Request[JobT]]) -> None:
         self._admission.release(requests)
         now = time.monotonic()
-        work: dict[str, float] = defaultdict(float)
         for request in requests:
             request.departure = now
-            work[request.call.caller.name] += request.cost
+            self._metrics.record_work(request.call.caller.name)(request.cost)
             if request.reply.cancelled():
                 continue
             if request.error:
                 request.reply.set_exception(request.error)
             else:
                 request.reply.set_result(request.result)
-        for caller, seconds in work.items():
-            self._metrics.work(caller).inc(seconds)
 
     # The rest runs on the worker thread.
 
@@ -143,7 +143,7 @@ class Batcher(Generic[JobT]):
         self._lanes.end_round(lanes, [request for request in requests if not request.finished])
         # One wake-up of the event loop serves the whole round.
         if finished := [request for request in requests if request.finished]:
-            self._loop.call_soon_threadsafe(self._deliver, finished)
+            self._finished.post(finished)
 
     def _advance(self, requests: list[Request[JobT]]) -> None:
         owners = {id(job): request for request in requests for job in request.running}
@@ -196,7 +196,7 @@ class Batcher(Generic[JobT]):
         """Start a request's next jobs, at least one, and return their tokens with padding."""
         if request.first_turn is None:
             request.first_turn = time.monotonic()
-            self._metrics.queue_wait.observe(request.first_turn - request.arrival)
+            self._metrics.record_queue_wait(request.first_turn - request.arrival)
         if request.is_abandoned(time.monotonic()):
             self._fail(request, DeadlineError("the deadline passed while the request was queued"))
         self._resume(request)
@@ -238,7 +238,7 @@ class Batcher(Generic[JobT]):
                 if job.tokens and not owners[id(job)].finished:
                     self._step([job], owners)
         else:
-            self._metrics.record_batch(lengths, time.perf_counter() - started)
+            self._metrics.record_batch((lengths, time.perf_counter() - started))
 
     def _fail(self, request: Request[JobT], fault: Exception) -> None:
         if isinstance(fault, Error):

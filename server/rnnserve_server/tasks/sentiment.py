@@ -62,7 +62,7 @@ class SentimentService(Servicer):
                     "send them in several requests"
                 )
             _fill(value, sentiment)
-            model.metrics.label(sentiment.label).inc()
+            model.metrics.count_label(sentiment.label)(1)
 
         size = sum(len(label.encode()) + _SCORE_BYTES for label in classifier.labels)
         most = _MAX_REQUEST_SCORES // len(classifier.labels)

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 import grpc
 import prometheus_client
-from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram
+from prometheus_client import CollectorRegistry, Counter, Gauge
 
 from rnnserve_models.runtime.baseline import Baseline, confidences_of
 from rnnserve_server.scheduling.call import MERGED, NO_CALL, Call
+from rnnserve_server.telemetry.buffers import Buffers, Histogram, Record
 from rnnserve_server.telemetry.request_log import RequestLog
 
 if TYPE_CHECKING:
@@ -41,6 +42,8 @@ class Metrics:
         self.log = RequestLog(access_log)
         self.tracer: Tracer | None = None
         self.registry = registry = CollectorRegistry()
+        self.buffers = Buffers()
+        registry.register(self.buffers)
         prometheus_client.ProcessCollector(registry=registry)
         prometheus_client.disable_created_metrics()
 
@@ -140,10 +143,9 @@ class Metrics:
         """Count and log a request that has ended."""
         if (calls := call.metadata.get(MERGED, 1)) > 1 and code is not grpc.StatusCode.OK:
             return  # Each is then run alone.
-        count, latency = self._request_series(model, version, call.caller.name, method, code)
-        count.inc(calls)
+        record = self._request_series(model, version, call.caller.name, method, code)
         for _ in range(calls):
-            latency.observe(seconds)
+            record(seconds)
         self.log.record(call, model, version, method, code, seconds)
 
     def record_baseline(self, model: str, version: str, baseline: Baseline) -> None:
@@ -154,38 +156,50 @@ class Metrics:
 
     def _find_request_series(
         self, model: str, version: str, caller: str, method: str, code: grpc.StatusCode
-    ) -> tuple[Counter, Histogram]:
+    ) -> Record:
         count = self.requests.labels(model, version, caller, method, code.name)
-        return count, self.latency.labels(model, version, method)
+        latency = self.latency.labels(model, version, method)
+
+        def write(seconds: Sequence[float]) -> None:
+            count.inc(len(seconds))
+            latency.observe_all(seconds)
+
+        return self.buffers.add(write)
 
 
 class ModelMetrics:
     """The series of one version of a model. Most exist at zero from the start."""
 
     def __init__(self, metrics: Metrics, model: str, version: str = "") -> None:
-        self.work = cache(lambda caller: metrics.work.labels(model, caller))
+        self.buffers = buffers = metrics.buffers
+        self.record_work = cache(lambda caller: buffers.counter(metrics.work.labels(model, caller)))
         self._lengths = cache(lambda: metrics.lengths.labels(model, version))
         self._confidence = cache(lambda: metrics.confidence.labels(model, version))
         self._next_sample = 0.0
         self.decoding = cache(lambda: DecodingMetrics(metrics, model))
         self.refused_inputs = metrics.refused_inputs.labels(model)
         self.generated = cache(lambda why: metrics.generated_results.labels(model, version, why))
-        self.label = cache(lambda label: metrics.labels.labels(model, version, label))
-        self._characters = metrics.characters.labels(model)
-        self._unknown_characters = metrics.unknown_characters.labels(model)
-        self.queue_depth = metrics.queue_depth.labels(model)
+        self.count_label = cache(
+            lambda label: buffers.counter(metrics.labels.labels(model, version, label))
+        )
+        self._count_characters = buffers.counter(metrics.characters.labels(model))
+        self._count_unknown = buffers.counter(metrics.unknown_characters.labels(model))
+        self.record_queue_depth = buffers.gauge(metrics.queue_depth.labels(model))
         self.open_streams = metrics.open_streams.labels(model)
         self.queue_wait = metrics.queue_wait.labels(model)
+        self.record_queue_wait = buffers.add(self.queue_wait.observe_all)
+        self.record_batch = buffers.add(self._write_batches)
+        """It takes the batch's lengths with its seconds."""
         self._inference = metrics.inference.labels(model)
         self._batch_size = metrics.batch_size.labels(model)
         self._padding = metrics.padding.labels(model)
 
     def record_texts(self, texts: Iterable[str], reader: Reader) -> None:
         text = "".join(texts)
-        self._characters.inc(len(text))
+        self._count_characters(len(text))
         for start in range(0, len(text), _SLICE_CHARS):
             if unknown := reader.count_unknown(text[start : start + _SLICE_CHARS]):
-                self._unknown_characters.inc(unknown)
+                self._count_unknown(unknown)
 
     def sample(self, request: Any, reply: Any) -> None:
         """Observe some of an answered request's lengths and confidences, if it is time to."""
@@ -201,10 +215,11 @@ class ModelMetrics:
                 for confidence in confidences_of(result.value)[:_SAMPLED_INPUTS]:
                     self._confidence().observe(confidence)
 
-    def record_batch(self, lengths: list[int], seconds: float) -> None:
-        self._inference.observe(seconds)
-        self._batch_size.observe(len(lengths))
-        self._padding.observe(1 - sum(lengths) / (max(lengths) * len(lengths)))
+    def _write_batches(self, batches: Sequence[tuple[list[int], float]]) -> None:
+        lengths, seconds = zip(*batches, strict=True)
+        self._inference.observe_all(seconds)
+        self._batch_size.observe_all(map(len, lengths))
+        self._padding.observe_all(1 - sum(own) / (max(own) * len(own)) for own in lengths)
 
 
 class DecodingMetrics:

@@ -51,6 +51,10 @@ class Call(Generic[Result]):
     """Makes a result of a value, the reply that it came in, and its input."""
     timeout: float | None
 
+    def of(self, given: Any) -> "Call[Result]":
+        """Return the same call of another input."""
+        return Call(given, self.inputs, self.template, self.read, self.timeout)
+
     def request(self, items: list[Any]) -> Message:
         request: Message = type(self.template)(**{self.inputs.field: items})
         request.MergeFrom(self.template)

@@ -3,6 +3,9 @@
 import os
 import threading
 from collections.abc import Sequence
+from copy import deepcopy
+from dataclasses import replace
+from functools import lru_cache
 from importlib.util import find_spec
 from typing import Protocol
 
@@ -23,23 +26,33 @@ class _Remote:
     def __init__(self, client: Client) -> None:
         self._one = client._connection.one
         self._model = _model()
+        self._segmenting = lru_cache(maxsize=2)(self._describe)
 
     def segment(self, text: str, layers: Sequence[Layer], flags: SegmentFlags) -> Segmentation:
-        return self._send(segmenter.segment(text, model=self._model, **vars(flags)), layers)
+        return self._send(self._segmenting(flags, *layers).of(text), layers)
 
     def keywords(self, text: str, layers: Sequence[Layer], ranking: Ranking) -> list[Keyword]:
-        return self._send(segmenter.keywords(text, model=self._model, **vars(ranking)), layers)
+        call = segmenter.keywords(text, model=self._model, **vars(ranking))
+        return self._send(_naming(call, layers), layers)
+
+    def _describe(self, flags: SegmentFlags, *layers: Layer) -> Call[Segmentation]:
+        return _naming(segmenter.segment("", model=self._model, **vars(flags)), layers)
 
     def _send(self, call: Call[Result], layers: Sequence[Layer]) -> Result:
-        """Name the layers by checksum. While the server lacks one, send more, smallest first."""
-        dictionaries = call.template.options.own_dictionaries
-        named = {layer: dictionaries.add(sha256=layer.sha256) for layer in layers}
-        for layer in sorted(layers, key=lambda each: len(each.content)):
+        """While the server lacks one of the layers, send more of them, the smallest first."""
+        for place in sorted(range(len(layers)), key=lambda each: len(layers[each].content)):
             try:
                 return self._one(call)
             except NotFoundError:
-                named[layer].content = layer.content
+                call = replace(call, template=deepcopy(call.template))
+                call.template.options.own_dictionaries[place].content = layers[place].content
         return self._one(call)
+
+
+def _naming(call: Call[Result], layers: Sequence[Layer]) -> Call[Result]:
+    for layer in layers:
+        call.template.options.own_dictionaries.add(sha256=layer.sha256)
+    return call
 
 
 _lock = threading.Lock()

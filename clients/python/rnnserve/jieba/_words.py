@@ -92,6 +92,8 @@ class Words:
                 newest.layer = self._layers = None
 
     def layers(self) -> list[Layer]:
+        if (layers := self._layers) is not None:
+            return layers
         with self._lock:
             return self._build_layers() if self._layers is None else self._layers
 

@@ -1,0 +1,173 @@
+"""Fine-tunes a pretrained encoder to cut words, tag them and find names. It does not ship.
+
+Usage: python recipes/teacher.py DATA ENTITY_DATA OUT
+
+ENTITY_DATA is what entity_data.py wrote. The encoder is downloaded from the Hugging Face Hub.
+"""
+
+import random
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from entity_data import sentence_names
+from torch import Tensor, nn
+from tqdm import tqdm
+from transformers import AutoModel, AutoTokenizer
+
+from rnnserve_models.entities.corpus import Document, read_corpus
+from rnnserve_models.entities.lattice import tag_count, to_tags
+from rnnserve_models.segmenter.tags.corpus import TaggedSentence, read_tagged
+from rnnserve_models.text.folding import Folding
+from rnnserve_models.training.loop import length_batches
+
+ENCODER = "google-bert/bert-base-chinese"
+LAYERS, FROZEN_LAYERS = 8, 2  # of 12. The rest add little to tagging, and cost half as much again.
+LABELS = ["LOC", "ORG", "PER"]
+MAX_CHARS = 150
+BATCH_TOKENS = 700
+LEARNING_RATE, HEAD_LEARNING_RATE, WARM_UP = 1e-4, 2e-3, 0.06
+NEWS_CHARS, CLUENER_CHARS = 450_000, 120_000
+_QUOTES = str.maketrans("“”‘’—…", "\"\"''-.")  # The encoder's vocabulary lacks these.
+
+draw = random.Random(0)
+
+
+class Example(NamedTuple):
+    text: str
+    targets: dict[str, list[int]]
+    """A class for each character, by the head that learns it."""
+
+
+class Teacher(nn.Module):
+    def __init__(self, tags: list[str]) -> None:
+        super().__init__()
+        self.tags = tags
+        self._ids = AutoTokenizer.from_pretrained(ENCODER).get_vocab()
+        self._folding = Folding.for_training()
+        self.encoder = AutoModel.from_pretrained(
+            ENCODER, num_hidden_layers=LAYERS, add_pooling_layer=False
+        )
+        names = tag_count(len(LABELS))
+        # The news's names come from rules, and CLUENER's follow a standard of their own.
+        sizes = {"ends": 2, "tags": len(tags), "names": names, "news": names, "cluener": names}
+        width = self.encoder.config.hidden_size
+        self.heads = nn.ModuleDict({name: nn.Linear(width, size) for name, size in sizes.items()})
+        self.bfloat16().eval()  # So short a training needs no dropout, which is slow on a CPU.
+
+    @classmethod
+    def load(cls, path: Path) -> "Teacher":
+        saved = torch.load(path)
+        teacher = cls(saved["tags"])
+        teacher.load_state_dict(saved["weights"])
+        return teacher
+
+    def save(self, path: Path) -> None:
+        torch.save({"tags": self.tags, "weights": self.state_dict()}, path)
+
+    def forward(self, texts: Sequence[str]) -> dict[str, Tensor]:
+        """Return each head's (batch, characters, classes) log-probabilities."""
+        ids = nn.utils.rnn.pad_sequence(list(map(self._encode, texts)), batch_first=True)
+        states = self.encoder(ids, ids > 0).last_hidden_state[:, 1:-1]
+        scores = {name: head(states).float() for name, head in self.heads.items()}
+        for name in "news", "cluener":
+            scores[name] = scores[name] + scores["names"]
+        return {name: own.log_softmax(dim=2) for name, own in scores.items()}
+
+    def _encode(self, text: str) -> Tensor:
+        tokens = "[CLS]", *self._folding.fold_text(text).translate(_QUOTES), "[SEP]"
+        return torch.tensor([self._ids.get(token, self._ids["[UNK]"]) for token in tokens])
+
+
+def name_tags(document: Document) -> list[int]:
+    spans = ((s.start, s.end, LABELS.index(s.label)) for s in document.spans if s.label in LABELS)
+    return to_tags(len(document.text), spans)
+
+
+def news_examples(corpus: list[TaggedSentence], tags: list[str]) -> Iterator[Example]:
+    for paragraph in corpus:
+        stops = [at for at, word in enumerate(paragraph.words, 1) if re.match("[。！？；]", word)]
+        for start, stop in zip([0, *stops], [*stops, len(paragraph.words)], strict=True):
+            words, own = paragraph.words[start:stop], paragraph.tags[start:stop]
+            targets = {
+                "ends": [int(at == len(word) - 1) for word in words for at in range(len(word))],
+                "tags": [tags.index(t) for word, t in zip(words, own, strict=True) for _ in word],
+                "news": name_tags(sentence_names(words, own)),
+            }
+            yield Example("".join(words), targets)
+
+
+def some(examples: Iterable[Example], chars: int) -> list[Example]:
+    pool = list(examples)
+    share = chars / sum(len(example.text) for example in pool)
+    return [example for example in pool if draw.random() < share]
+
+
+def loss(teacher: Teacher, batch: list[Example]) -> Tensor:
+    scores = teacher([example.text[:MAX_CHARS] for example in batch])
+    losses = [
+        nn.functional.nll_loss(
+            scores[head][row, : len(own[:MAX_CHARS])], torch.tensor(own[:MAX_CHARS]), reduction="sum"
+        )
+        * (0.3 if head == "tags" else 1)
+        for row, example in enumerate(batch)
+        for head, own in example.targets.items()
+    ]
+    return torch.stack(losses).sum() / BATCH_TOKENS
+
+
+def fine_tune(teacher: Teacher, examples: list[Example]) -> None:
+    """One pass, in bfloat16, with the updates summed in float32."""
+    for frozen in teacher.encoder.embeddings, teacher.encoder.encoder.layer[:FROZEN_LAYERS]:
+        frozen.requires_grad_(False)
+    weights = [p for p in teacher.parameters() if p.requires_grad]
+    masters = [p.detach().float() for p in weights]
+    heads = len(list(teacher.heads.parameters()))
+    groups = [{"params": masters[:-heads]}, {"params": masters[-heads:], "lr": HEAD_LEARNING_RATE}]
+    optimizer = torch.optim.AdamW(groups, LEARNING_RATE, fused=True)
+    lengths = np.array([min(len(example.text), MAX_CHARS) + 2 for example in examples])
+    batches = length_batches(lengths, BATCH_TOKENS, np.random.default_rng(0))
+    draw.shuffle(batches)
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimizer, lambda step: min(step / len(batches) / WARM_UP, 1 - step / len(batches))
+    )
+    for batch in tqdm(batches, mininterval=60):
+        loss(teacher, [examples[index] for index in batch]).backward()
+        for master, weight in zip(masters, weights, strict=True):
+            master.grad = None if weight.grad is None else weight.grad.float()
+        teacher.zero_grad()
+        nn.utils.clip_grad_norm_(masters, 1)
+        optimizer.step()
+        schedule.step()
+        for master, weight in zip(masters, weights, strict=True):
+            weight.data.copy_(master)
+
+
+def main(data: Path, made: Path, out: Path) -> None:
+    def named(path: Path, head: str = "names") -> list[Example]:
+        return [Example(each.text, {head: name_tags(each)}) for each in read_corpus(path)]
+
+    news = read_tagged(data / "segmentation/people-daily/train.pos.txt.xz")
+    tags = sorted({tag for paragraph in news for tag in paragraph.tags})
+    # MSRA's news is from the same newspaper.
+    scored = {each.text[:20] for each in read_corpus(data / "entities/msra/dev.jsonl.xz")}
+    sentences = (e for e in news_examples(news, tags) if e.text and e.text[:20] not in scored)
+    examples = [
+        *some(sentences, NEWS_CHARS),
+        *some(named(made / "cluener.jsonl", "cluener"), CLUENER_CHARS),
+        *named(data / "entities/msra/train.jsonl.xz"),
+        *named(data / "entities/wikipedia/train.jsonl.xz"),
+        *named(made / "weibo.jsonl") * 3,
+    ]
+    torch.manual_seed(0)
+    teacher = Teacher(tags)
+    fine_tune(teacher, examples)
+    teacher.save(out)
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))
