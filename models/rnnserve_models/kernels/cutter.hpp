@@ -14,9 +14,7 @@ class Cutter {
   // `judge` is given the gaps, and the runs that need a pattern.
   Cutter(const Layout& layout, const py::function& judge, const Array<uint16_t>& char_ids,
          const NgramTable& table, const Tagger& tagger)
-      : layout_(layout), judge_(judge), char_ids_(char_ids), table_(table), tagger_(tagger) {
-    if (tagger.tags != TAGS) throw std::invalid_argument("the tagger is no segmenter");
-  }
+      : layout_(layout), judge_(judge), char_ids_(char_ids), table_(table), tagger_(tagger) {}
 
   // Returns where each text's words end. With `words`, a text in which that finds the tag `person`
   // has what it takes to join names: its ends, its words' tags, its folded text and its gaps.
@@ -36,10 +34,14 @@ class Cutter {
       const Unlocked unlocked(count);
       std::vector<int32_t> chars(count), ngrams(count * SLOTS);
       find_features(folded.data(), count, char_ids_, table_, chars.data(), ngrams.data());
+      const Scratch scores(count * TAGS);
+      std::vector<Tagger::Row> tagged;
       for (size_t n = 0; n < rows.size(); ++n) {
-        const int at = starts[n], length = starts[n + 1] - at - 1, ahead = count - starts[n + 1];
-        rows[n] = cut(&chars[at], &ngrams[at * SLOTS], &gaps[at], length, ahead, words);
+        const int at = starts[n], length = starts[n + 1] - at - 1;
+        tagged.push_back({length, &chars[at], &ngrams[at * SLOTS], scores.data() + at * TAGS});
       }
+      tagger_.tag(tagged);
+      for (size_t n = 0; n < rows.size(); ++n) rows[n] = cut(tagged[n], &gaps[starts[n]], words);
     }
     py::list found(rows.size());
     for (size_t n = 0; n < rows.size(); ++n) {
@@ -72,12 +74,10 @@ class Cutter {
     if (!result) throw py::error_already_set();
   }
 
-  Row cut(const int32_t* chars, const int32_t* ngrams, const uint8_t* gaps, int length, int ahead,
-          const WordTagger* words) const {
-    Scratch scores(length * TAGS);
+  static Row cut(const Tagger::Row& tagged, const uint8_t* gaps, const WordTagger* words) {
+    const auto [length, chars, ngrams, scores] = tagged;
     const auto ends_word = std::make_unique<bool[]>(length);
-    tagger_.tag(chars, ngrams, length, scores.data(), ahead);
-    mark_best_ends(scores.data(), gaps, length, {}, ends_word.get());
+    mark_best_ends(scores, gaps, length, {}, ends_word.get());
     Row row{marked_ends(ends_word.get(), length), {}};
     if (words) {
       words->tag(chars, ngrams, length, row.ends, [&](auto* first, auto* last) {

@@ -41,18 +41,11 @@ class EntityTagger {
       rows.push_back({int(below(lengths.data()[row], time + 1)), chars.data() + at,
                       bigrams.data() + 2 * at, words.data() + at * bytes, out + at * tags});
     }
-    std::sort(rows.begin(), rows.end(), [](auto& a, auto& b) { return a.length > b.length; });
-    for (py::ssize_t first = 0; first < batch; first += ABREAST) {
-      const int count = std::min(ABREAST, batch - first);
-      vectorized([&](auto lanes) { tag<lanes>(&rows[first], count); });
-    }
+    in_groups(rows, [&](auto lanes, const Row* first, int count) { tag<lanes>(first, count); });
     return scores;
   }
 
  private:
-  // The weights outgrow the nearest cache, so each is fetched once for several rows.
-  static constexpr py::ssize_t ABREAST = 6;
-
   struct Row {
     int length;
     const int32_t *chars, *bigrams;
@@ -62,15 +55,13 @@ class EntityTagger {
 
   template <int N>
   void tag(const Row* rows, int count) const {
-    std::vector<int> lengths;
-    for (int n = 0; n < count; ++n) lengths.push_back(rows[n].length);
-    const Packed order(lengths);
+    const Packed order(rows, count);
     const auto each_character = [&](const auto& work) {
       for (int n = 0; n < count; ++n) {
-        for (int at = 0; at < lengths[n]; ++at) work(rows[n], at, order.start(at) + n);
+        for (int at = 0; at < rows[n].length; ++at) work(rows[n], at, order.start(at) + n);
       }
     };
-    const int size = order.start(order.steps), tags = output_.outputs;
+    const int size = order.size(), tags = output_.outputs;
     Scratch pairs(size * from_bigrams_.inputs), inputs(size * recurrent_.inputs);
     Scratch states(size * recurrent_.outputs), scores(size * output_.padded);
     each_character([&](const Row& row, int at, int place) {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "linear.hpp"
+#include "packed.hpp"
 
 BEGIN_INLINED
 
@@ -51,29 +52,6 @@ class Lstm {
   const Linear from_input_, from_state_;
 };
 
-// One sequence. Like `Packed`, it says where the rows of each step start.
-struct Alone {
-  int steps;
-  int start(int step) const { return step; }
-};
-
-// Sequences side by side, step by step and the longest first, as in torch's PackedSequence.
-class Packed {
- public:
-  explicit Packed(const std::vector<int>& lengths) : steps(lengths.at(0)) {
-    for (int step = 0, rows = lengths.size(); step < steps; ++step) {
-      while (lengths[rows - 1] <= step) --rows;
-      starts_.push_back(starts_.back() + rows);
-    }
-  }
-  int start(int step) const { return starts_[step]; }
-
-  const int steps;
-
- private:
-  std::vector<int> starts_{0};
-};
-
 class Recurrent {
  public:
   // The forward cell, and perhaps the backward one.
@@ -87,9 +65,9 @@ class Recurrent {
     }
   }
 
-  // sequences: (rows, inputs) -> states: (rows, outputs). It calls meanwhile(step) at each step.
-  template <int N, class Order, class Meanwhile = void (&)(int)>
-  void read(const float* sequences, const Order& order, float* states,
+  // sequences: (places, inputs) -> states: (places, outputs). It calls meanwhile(step) at each step.
+  template <int N, class Meanwhile = void (&)(int)>
+  void read(const float* sequences, const Packed& order, float* states,
             const Meanwhile& meanwhile = rest) const {
     if (!order.steps) return;
     const int ways = cells.size(), abreast = order.start(1), run = std::max(RUN / abreast, 1);

@@ -35,19 +35,14 @@ class Reader {
               {first, way ? -batch : batch, length, states + (row * ways + way) * size});
         }
       }
-      vectorized([&](auto lanes) {
-        for (int first = 0, count = texts.size(); first < count; first += ABREAST) {
-          const int rows = std::min(ABREAST, count - first);
-          read<lanes>(way, &texts[first], rows, chars.data(), evidence.data());
-        }
+      in_groups(texts, [&](auto lanes, const Text* first, int rows) {
+        read<lanes>(way, first, rows, chars.data(), evidence.data());
       });
     }
     return next;
   }
 
  private:
-  // The weights outgrow the nearest cache, so each is fetched once for several texts.
-  static constexpr int ABREAST = 6;
   // The parts of a direction's state. Peaks are kept 1 higher, so that zeros are a blank state.
   enum Part { HIDDEN, CELL, MEAN, PEAK, LAST, COUNT };
 
@@ -66,12 +61,10 @@ class Reader {
     Floats inputs(rows * cell.inputs), gates(rows * 4 * width_);
     Floats hidden(rows * width_), sums(rows * width_);
     const float* from_chars[ABREAST] = {};
-    int longest = 0;
     for (int row = 0; row < rows; ++row) {
       std::copy_n(part(texts[row], HIDDEN), width_, hidden.data() + row * width_);
-      longest = std::max(longest, texts[row].length);
     }
-    for (int step = 0; step < longest; ++step) {
+    for (int step = 0; step < texts[0].length; ++step) {
       for (int row = 0; row < rows; ++row) {
         if (step >= texts[row].length) continue;
         const py::ssize_t at = texts[row].first + step * texts[row].stride;

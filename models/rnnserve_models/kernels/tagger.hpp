@@ -5,6 +5,7 @@
 
 #include "lstm.hpp"
 #include "ngrams.hpp"
+#include "viterbi.hpp"
 
 BEGIN_INLINED
 
@@ -51,59 +52,87 @@ class Tagger {
   // `context` has, for each slot, what an n-gram adds to the inputs from its first character on.
   Tagger(const Array<float>& chars, const Array<float>& ngrams, const std::vector<Linear>& context,
          const Recurrent& recurrent, const Linear& output)
-      : tags(output.outputs),
-        chars_(shaped(chars, {ANY, recurrent.inputs})),
+      : chars_(shaped(chars, {ANY, recurrent.inputs})),
         ngrams_(ngrams),
         context_(context),
         recurrent_(recurrent),
         output_(output) {
     bool fits = context.size() == SLOTS && recurrent.inputs % LANES == 0 &&
-                output.inputs == recurrent.outputs;
+                output.inputs == recurrent.outputs && output.outputs == TAGS;
     for (const Linear& slot : context) {
       fits &= slot.inputs == ngrams_.columns && slot.padded == (1 + REACH) * recurrent.inputs;
     }
     if (!fits) throw std::invalid_argument("the tagger's layers do not fit each other");
   }
 
-  // Returns (batch, time, tags) scores, which are 0 in the padding.
+  // Returns (batch, time, TAGS) scores, which are 0 in the padding.
   Array<float> operator()(const Array<int32_t>& chars, const Array<int32_t>& ngrams,
                           const Array<int32_t>& lengths) const {
     const py::ssize_t batch = lengths.size(), time = shaped(chars, {batch, ANY}).shape(1);
     shaped(ngrams, {batch, time, SLOTS});
-    Array<float> scores({batch, time, py::ssize_t(tags)});
+    Array<float> scores({batch, time, py::ssize_t(TAGS)});
     float* const out = scores.mutable_data();
     std::fill_n(out, scores.size(), 0.0f);
     const Unlocked unlocked(batch * time);
+    std::vector<Row> rows;
     for (py::ssize_t row = 0, at = 0; row < batch; ++row, at += time) {
       const int length = below(lengths.data()[row], time + 1);
-      tag(chars.data() + at, ngrams.data() + at * SLOTS, length, out + at * tags);
+      rows.push_back({length, chars.data() + at, ngrams.data() + at * SLOTS, out + at * TAGS});
     }
+    tag(rows);
     return scores;
   }
 
-  // Scores one row. Memory is idle during the recurrence, so it fetches the vectors of the next,
-  // whose `ahead` places follow this row's line break.
-  void tag(const int32_t* chars, const int32_t* ngrams, int length, float* scores,
-           int ahead = 0) const {
-    Scratch inputs((length + REACH) * recurrent_.inputs), states(length * recurrent_.outputs);
-    vectorized([&](auto lanes) {
-      embed<lanes>(chars, ngrams, length, inputs.data());
-      recurrent_.read<lanes>(inputs.data(), Alone{length}, states.data(), [&](int step) {
-        if (step >= ahead) return;
-        const int at = length + 1 + step;
-        chars_.prefetch(chars[at]);
-        for (int slot = 0; slot < SLOTS; ++slot) ngrams_.prefetch(ngrams[at * SLOTS + slot]);
-      });
-      score<lanes>(states.data(), length, scores);
+  struct Row {
+    int length;
+    const int32_t *chars, *ngrams;
+    float* scores;
+  };
+
+  void tag(std::vector<Row> rows) const {
+    in_groups(rows, [&](auto lanes, const Row* first, int count) {
+      const int following = rows.data() + rows.size() - first - count;
+      tag<lanes>(first, count, std::min(following, ABREAST));
     });
   }
 
-  const int tags;
-
  private:
+  // Memory is idle during the recurrence, so it fetches the vectors of the `following` rows.
+  template <int N>
+  void tag(const Row* rows, int count, int following) const {
+    const Packed order(rows, count);
+    const int size = recurrent_.inputs;
+    Scratch own((order.steps + REACH) * size), inputs(order.size() * size);
+    Scratch states(order.size() * recurrent_.outputs), scores(order.size() * output_.padded);
+    for (int n = 0; n < count; ++n) {
+      embed<N>(rows[n], own.data());
+      for (int at = 0; at < rows[n].length; ++at) {
+        copy_row<N>(inputs.data() + (order.start(at) + n) * size, own.data() + at * size, size);
+      }
+    }
+    recurrent_.read<N>(inputs.data(), order, states.data(), [&](int step) {
+      for (const Row* next = rows + count; next < rows + count + following; ++next) {
+        if (step < next->length) prefetch(*next, step);
+      }
+    });
+    output_.apply<N>(states.data(), scores.data(), order.size());
+    for (int n = 0; n < count; ++n) {
+      for (int at = 0; at < rows[n].length; ++at) {
+        const float* const found = scores.data() + (order.start(at) + n) * output_.padded;
+        Simd<TAGS>::store(rows[n].scores + at * TAGS, Simd<TAGS>::load(found));
+      }
+    }
+  }
+
+  void prefetch(const Row& row, int at) const {
+    chars_.prefetch(row.chars[at]);
+    for (int slot = 0; slot < SLOTS; ++slot) ngrams_.prefetch(row.ngrams[at * SLOTS + slot]);
+  }
+
   // Most places start no word, so the convolution is computed only from those that do.
   template <int N>
-  void embed(const int32_t* chars, const int32_t* ngrams, int length, float* inputs) const {
+  void embed(const Row& row, float* inputs) const {
+    const auto [length, chars, ngrams, _] = row;
     const int size = chars_.columns;
     for (int n = 0; n < length * SLOTS; ++n) ngrams_.prefetch(ngrams[n]);
     for (int at = 0; at < length; ++at) copy_row<N>(inputs + at * size, chars_[chars[at]], size);
@@ -119,17 +148,6 @@ class Tagger {
         const float* const vector = ngrams_[ngrams[starts[n] * SLOTS + slot]];
         context_[slot].add<N>(vector, inputs + starts[n] * size, 1);
       }
-    }
-  }
-
-  template <int N>
-  void score(const float* states, int length, float* scores) const {
-    Scratch padded(length * output_.padded);
-    output_.apply<N>(states, padded.data(), length);
-    for (int at = 0; at < length; ++at) {
-      const float* const row = padded.data() + at * output_.padded;
-      // A constant count makes the segmenter's copy one instruction, where it would be a call.
-      tags == 4 ? std::copy_n(row, 4, scores + at * 4) : std::copy_n(row, tags, scores + at * tags);
     }
   }
 

@@ -46,6 +46,9 @@ class WordTagger {
   void tag(const int32_t* chars, const int32_t* ngrams, size_t length, const Ends& ends,
            const Scored& scored) const {
     const int count = ends.size();
+    const struct {
+      int length;
+    } row{count};
     std::vector<uint64_t> facts;
     facts.reserve(count * (OWN_FACTS + class_attributes_.columns));
     for (size_t word = 0, start = 0; word < ends.size(); start = ends[word++]) {
@@ -55,7 +58,7 @@ class WordTagger {
     Scratch states(count * recurrent_.outputs), scores(count * output_.padded);
     vectorized([&](auto lanes) {
       const Floats words = embed<lanes>(facts, count);
-      recurrent_.read<lanes>(words.data(), Alone{count}, states.data());
+      recurrent_.read<lanes>(words.data(), Packed(&row, 1), states.data());
       output_.apply<lanes>(states.data(), scores.data(), count);
       own_.add<lanes>(words.data(), scores.data(), count);
       for (int word = 0; word < count; ++word) {

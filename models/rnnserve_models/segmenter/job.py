@@ -63,6 +63,9 @@ class SegmentJob:
     def advance(self, ends: list[int], details: Details | None = None) -> None:
         """Keep what is settled of the current window's words, and move on to the next window."""
         start, length = self._position, self.tokens
+        if length == len(self.text) and not details:  # as for most texts
+            self.ends, self.tokens = ends, 0
+            return
         if start + length < len(self.text):
             length = _settled_length(self.window(), ends)
             ends = ends[: bisect_right(ends, length)]

@@ -53,7 +53,6 @@ class KernelTagWords:
 @dataclass
 class TaggerBackends(Backends[Tag]):
     vocabulary: Vocabulary
-    tags: int = len(TAGS)
 
     operators = LSTM_OPERATORS | {
         "Flatten",
@@ -80,7 +79,7 @@ class TaggerBackends(Backends[Tag]):
 
     def probe(self, runner: Tag, random: np.random.Generator) -> Floats:
         scores = runner(random_features(self.vocabulary, _PROBE_LENGTHS, random))
-        return scores[is_word(_PROBE_LENGTHS)].reshape(_PROBE_LENGTHS.sum(), self.tags)
+        return scores[is_word(_PROBE_LENGTHS)].reshape(_PROBE_LENGTHS.sum(), len(TAGS))
 
 
 @dataclass
