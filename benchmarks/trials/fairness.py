@@ -86,6 +86,7 @@ def _flood(target: str, request: bytes, rate: float, seconds: float) -> int:
                 await asyncio.sleep(started + number / rate - time.perf_counter())
                 calls.add(task := asyncio.create_task(call(channel)))
                 task.add_done_callback(calls.discard)
+            await asyncio.gather(*calls)
 
     uvloop.run(send())
     return answered

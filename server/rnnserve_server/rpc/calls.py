@@ -1,5 +1,6 @@
 """A call's context: who sent it, and how it is told of a failure."""
 
+import asyncio
 from typing import Any, NoReturn
 
 import grpc
@@ -29,7 +30,16 @@ def identify(call: Call, context: Context, callers: Callers) -> None:
 
 async def abort(context: Context, error: Error) -> NoReturn:
     error.request_id = error.request_id or begin(context).id
-    await context.abort(error.code, str(error), trailers(error))
+    try:
+        await context.abort(error.code, str(error), trailers(error))
+    except grpc.aio.AbortError as aborted:
+        asyncio.get_running_loop().call_soon(_untie, aborted)
+        raise
+
+
+def _untie(aborted: BaseException) -> None:
+    """The context keeps it, and it the handler's frames: a cycle that would hold the request."""
+    aborted.__traceback__ = aborted.__context__ = None
 
 
 def _common_name(context: Context) -> str:

@@ -10,6 +10,9 @@ from rnnserve_server.repository.registry import ServedModel
 
 Input = TypeVar("Input")
 
+INPUTS_BETWEEN_PAUSES = 64
+"""Other callers wait while a plan runs, so it pauses this often among its inputs."""
+
 
 def answer_each(
     blocks: Iterable[Sequence[Input]],
@@ -22,7 +25,7 @@ def answer_each(
     """Add to a reply's `results` one for each input. `fill` writes a result into its `value`."""
     for block in blocks:
         accepted, texts = [], []
-        for item in block:
+        for number, item in enumerate(block, start=1):
             result = results.add()
             try:
                 accepted.append((begin(item), result))
@@ -30,10 +33,14 @@ def answer_each(
             except InvalidInputError as error:
                 result.error.CopyFrom(to_message(error))
                 model.metrics.refused_inputs.inc()
+            if not number % INPUTS_BETWEEN_PAUSES:
+                yield ()
         for work, _ in accepted:
             yield from prepare(work)
         yield [job for work, _ in accepted for job in work.jobs]
-        for work, result in accepted:
+        for number, (work, result) in enumerate(accepted, start=1):
             result.value.SetInParent()  # A value may have no field set.
             fill(result.value, work.result())
+            if not number % INPUTS_BETWEEN_PAUSES:
+                yield ()
         model.metrics.record_texts(texts, model.pipeline)

@@ -242,7 +242,7 @@ class Batcher(Generic[JobT]):
 
     def _fail(self, request: Request[JobT], fault: Exception) -> None:
         if isinstance(fault, Error):
-            request.error = fault
+            request.error = fault.with_traceback(None)  # whose frames would tie it in a cycle
         else:
             log_fault("model failed", fault, model=self._name, request_id=request.call.id)
             request.error = Error(f"model {self._name} failed; the server's log has the details")

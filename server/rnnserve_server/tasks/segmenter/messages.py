@@ -22,6 +22,7 @@ from rnnserve_models.segmenter.job import SegmentJob
 from rnnserve_models.segmenter.keywords import Ranker
 from rnnserve_server.repository.registry import ServedModel
 from rnnserve_server.rpc.checks import too_long
+from rnnserve_server.rpc.results import INPUTS_BETWEEN_PAUSES
 from rnnserve_server.settings import Limits
 from rnnserve_server.task import Resource
 from rnnserve_server.tasks.segmenter.dictionaries import DICTIONARY, SYNONYMS
@@ -32,6 +33,7 @@ Reply = TypeVar("Reply", SegmentResponse, SegmentStreamResponse, ExtractKeywords
 MAX_DOCUMENT_CHARS = 1_000_000
 """For tokens and keywords, which are worked out over a whole text while other requests wait."""
 
+_BLOCK_TEXTS = 512  # Their jobs are made and sorted in one go.
 _MAX_REPLY_MEMORY = 256 << 20
 _MEMORY_BETWEEN_PAUSES = 4 << 20
 _OFFSET_UNITS = frozenset(common_pb2.OffsetUnit.values())
@@ -97,11 +99,13 @@ def _answer(
     reply.model_version, reply.fingerprint = engine.version, options.fingerprint
     limit = min(most_chars, call.limits.max_text_chars)
     memory, next_pause = 0, _MEMORY_BETWEEN_PAUSES
-    for texts in blocks(call.request.texts):
+    for texts in blocks(call.request.texts, _BLOCK_TEXTS):
         jobs = [SegmentJob(text, options) for text in texts if len(text) <= limit]
         yield jobs
         finished = iter(jobs)
-        for text in texts:
+        for number, text in enumerate(texts, start=1):
+            if not number % INPUTS_BETWEEN_PAUSES:
+                yield ()
             result = reply.results.add()
             if len(text) <= limit:
                 value = result.value
