@@ -1,17 +1,15 @@
-"""Counts reviews and their words by group, exactly, in memory that does not grow with them."""
+"""Counts reviews and their terms by group, exactly, with one group's terms in memory at most."""
 
-import heapq
 import json
 import math
 import sqlite3
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import astuple, dataclass, fields
-from itertools import chain, repeat
-from operator import itemgetter
-from typing import Literal, NamedTuple
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, fields
+from operator import attrgetter
+from typing import Any, NamedTuple
 
-from rnnserve_cli.report.terms import narrow, weight
+from rnnserve_cli.report.mentions import POLARITIES, Finding, Mentions, Polarity, Quoted
 
 MIN_REVIEWS = 30
 """With fewer, a share's interval is some 35 points wide."""
@@ -19,15 +17,9 @@ MIN_REVIEWS = 30
 JOINT = "\x1f"
 """It stands between the cells of a subject."""
 
-Polarity = Literal["complaints", "praise"]
-POLARITIES: tuple[Polarity, ...] = ("complaints", "praise")
-
 # The counts to gather in memory before they are moved to disk: about 100 MB at worst.
 _MAX_HELD_COUNTS = 300_000
-_MAX_QUOTED_CHARS = 200
 _Z = 1.96
-# A quotation is one number: its merit, and below that its place among those that are kept.
-_PLACES = 1 << 40
 
 
 class Key(NamedTuple):
@@ -74,20 +66,6 @@ class Group(NamedTuple):
     figures: Figures
 
 
-class Quoted(NamedTuple):
-    """A clause. Of those that have a term, the one of highest merit is quoted for it."""
-
-    terms: list[str]
-    merit: int
-    text: str
-
-
-class Finding(NamedTuple):
-    term: str
-    reviews: int
-    quotation: str
-
-
 class Mismatch(NamedTuple):
     line: int
     rating: str
@@ -102,44 +80,23 @@ class Copied(NamedTuple):
     line: int
 
 
-class _Terms:
-    """One group's, since the last spill. Each counts once for a review, so no rant fills a list."""
-
-    __slots__ = ("quotations", "reviews")
-
-    def __init__(self) -> None:
-        self.reviews = {kind: Counter[str]() for kind in _KINDS}
-        self.quotations: dict[str, dict[str, int]] = {polarity: {} for polarity in POLARITIES}
-
-    def rows(self, key: Key) -> Iterator[tuple[object, ...]]:
-        terms = sorted(set[str]().union(*self.reviews.values()))
-        tables = *self.reviews.values(), *self.quotations.values()
-        columns = (map(table.get, terms, repeat(0)) for table in tables)
-        return zip(*map(repeat, key), terms, *columns, strict=False)
-
-
-_KINDS = ("words", *POLARITIES)
-_TERMS = "subject, period, term, words, complaints, praise, complaints_quoted, praise_quoted"
 _FIGURES = [each.name for each in fields(Figures)]
 _SUMS = ", ".join(f"sum({name})" for name in _FIGURES)
 _SCHEMA = f"""
     PRAGMA journal_mode = OFF;
     CREATE TABLE figures (subject, period, {", ".join(f"{name} DEFAULT 0" for name in _FIGURES)});
-    CREATE TABLE spilled ({_TERMS});
-    CREATE TABLE terms ({_TERMS}, PRIMARY KEY (subject, period, term)) WITHOUT ROWID;
-    CREATE TABLE findings (asked PRIMARY KEY, found) WITHOUT ROWID;
-    CREATE TABLE quotations (place INTEGER PRIMARY KEY, text);
+    CREATE TABLE mentions (subject, period, part);
+    CREATE TABLE summaries (asked PRIMARY KEY, found) WITHOUT ROWID;
     CREATE TABLE long_texts (subject, period, digest, line, text);
     CREATE TABLE mismatches (subject, period, line, rating, label, confidence, text);
 """
 _FINISH = """
-    INSERT INTO terms SELECT subject, period, term, sum(words), sum(complaints), sum(praise),
-        max(complaints_quoted), max(praise_quoted) FROM spilled GROUP BY subject, period, term;
     CREATE TABLE copied AS SELECT digest, min(line) AS first, text, count(*) AS reviews
         FROM long_texts GROUP BY digest HAVING count(*) > 1;
     INSERT INTO figures (subject, period, copies) SELECT subject, period, count(*)
         FROM long_texts JOIN copied USING (digest) WHERE line != first GROUP BY subject, period;
     CREATE INDEX by_group ON figures (subject, period);
+    CREATE INDEX mentions_by_group ON mentions (subject, period);
     CREATE INDEX mismatches_by_group ON mismatches (subject, period);
 """
 
@@ -152,9 +109,9 @@ class Counts:
 
     def __init__(self) -> None:
         self._figures: defaultdict[Key, Figures] = defaultdict(Figures)
-        self._terms: defaultdict[Key, _Terms] = defaultdict(_Terms)
-        self._quotations: list[tuple[int, str]] = []
-        self._held = self._quoted = 0
+        self._mentions: defaultdict[Key, Mentions] = defaultdict(Mentions)
+        self._long_texts: list[tuple[object, ...]] = []
+        self._held = 0
         self._database = sqlite3.connect("")  # A file with no name, gone once it is closed.
         self._database.executescript(_SCHEMA)
 
@@ -168,25 +125,19 @@ class Counts:
         self._held += 10 * (key not in self._figures)
         return self._figures[key]
 
-    def add_words(self, key: Key, words: set[str]) -> None:
-        self._add("words", key, words)
-
-    def add_clauses(self, key: Key, polarity: Polarity, clauses: list[Quoted]) -> None:
-        """Take one review's clauses of a polarity."""
-        self._add(polarity, key, {term for clause in clauses for term in clause.terms})
-        best = self._terms[key].quotations[polarity]
-        for terms, merit, quotation in clauses:
-            # Of equal merit, the first is quoted.
-            place = _PLACES - 1 - self._quoted
-            number = merit * _PLACES + place
-            if bettered := [term for term in terms if best.get(term, 0) < number]:
-                best.update(dict.fromkeys(bettered, number))
-                self._quotations.append((-place, quotation[:_MAX_QUOTED_CHARS]))
-                self._quoted += 1
-                self._held += 1
+    def add_terms(
+        self, key: Key, words: set[str], clauses: Mapping[Polarity, list[Quoted]]
+    ) -> None:
+        """Take one review's."""
+        self._held -= len(mentions := self._mentions[key])
+        mentions.add_words(words)
+        for polarity, own in clauses.items():
+            mentions.add_clauses(polarity, own)
+        self._held += len(mentions)
 
     def add_long_text(self, key: Key, digest: int, line: int, start: str) -> None:
-        self._insert("long_texts", 5, [(*key, digest, line, start)])
+        self._long_texts.append((*key, digest, line, start))
+        self._held += 2
 
     def add_mismatch(self, key: Key, mismatch: Mismatch) -> None:
         self._insert("mismatches", 7, [(*key, *mismatch)])
@@ -215,24 +166,11 @@ class Counts:
         return self._groups("?1, period", "ORDER BY period", where, subject)
 
     def top_words(self, group: Group, top: int) -> list[str]:
-        where, values = _within(group)
-        words = self._database.execute(
-            f"SELECT term FROM terms {where} AND words "
-            "GROUP BY term ORDER BY sum(words) DESC, term LIMIT ?",
-            [*values, top],
-        )
-        return [word for (word,) in words]
+        return list(self._summary(group, top)["words"])
 
     def findings(self, group: Group, polarity: Polarity, top: int) -> list[Finding]:
-        """Return the most telling first. They are kept, since a workbook lists them twice."""
-        asked = repr((group.subject, group.period, polarity, top))
-        for (kept,) in self._database.execute(
-            "SELECT found FROM findings WHERE asked = ?", [asked]
-        ):
-            return list(map(Finding._make, json.loads(kept)))
-        found = self._find(group, polarity, top)
-        self._insert("findings", 2, [(asked, json.dumps(found))])
-        return found
+        """Return the most telling first."""
+        return list(map(Finding._make, self._summary(group, top)[polarity]))
 
     def copied(self) -> Iterator[Copied]:
         query = "SELECT text, reviews, first FROM copied ORDER BY reviews DESC, first"
@@ -246,54 +184,37 @@ class Counts:
             (Key(*row[:2]), Mismatch(*row[2:])) for row in self._database.execute(query, values)
         )
 
-    def _find(self, group: Group, polarity: Polarity, top: int) -> list[Finding]:
-        where, values = _within(group)
-        [other] = set(POLARITIES) - {polarity}
-        sums = f"sum({polarity}), sum({other}), sum(words)"
-        [totals] = self._database.execute(f"SELECT {sums} FROM terms {where}", values)
-        if not totals[0]:
-            return []
-        usual = totals[0] / (max(totals) + 1)
-        rows = self._database.execute(
-            f"SELECT term, max({polarity}_quoted), {sums} FROM terms {where} "
-            f"GROUP BY term HAVING sum({polarity}) >= ? ORDER BY term",
-            # Among many reviews, one mention may well be the model's mistake.
-            [*values, 1 if group.figures.too_few else 2],
-        )
-        names = (group.subject or "").lower().split(JOINT)
-        weighed = (
-            (weight(term, inside, max(anywhere - inside, opposed), usual), term, inside, quotation)
-            for term, quotation, inside, opposed, anywhere in rows
-            if term not in names
-        )
-        return [
-            Finding(term, inside, narrow(self._quotation(quotation), term))
-            for evidence, term, inside, quotation in heapq.nlargest(top, weighed, key=itemgetter(0))
-            if evidence
-        ]
-
-    def _quotation(self, number: int) -> str:
-        query = "SELECT text FROM quotations WHERE place = ?"
-        return str(self._database.execute(query, [-(number % _PLACES)]).fetchone()[0])
+    def _summary(self, group: Group, top: int) -> Any:
+        """It is kept, since a report lists its parts in several places."""
+        asked = repr((group.subject, group.period, top))
+        query = "SELECT found FROM summaries WHERE asked = ?"
+        for (kept,) in self._database.execute(query, [asked]):
+            return json.loads(kept)
+        mentions, (where, values) = Mentions(), _within(group)
+        query = f"SELECT part FROM mentions {where} ORDER BY period, rowid"
+        for (part,) in self._database.execute(query, values):
+            mentions.merge(part)
+        # Among many reviews, one mention may well be the model's mistake.
+        least, names = 1 if group.figures.too_few else 2, (group.subject or "").lower().split(JOINT)
+        found = {
+            polarity: mentions.findings(polarity, top, least, names) for polarity in POLARITIES
+        }
+        summary = {"words": mentions.top_words(top), **found}
+        self._insert("summaries", 2, [(asked, json.dumps(summary))])
+        return summary
 
     def _groups(self, key: str, order: str, where: str = "1", *values: object) -> Iterator[Group]:
         query = f"SELECT {key}, {_SUMS} FROM figures WHERE {where} GROUP BY 1, 2 {order}"
         rows = self._database.execute(query, values)
         return (Group(subject, period, Figures(*sums)) for subject, period, *sums in rows)
 
-    def _add(self, kind: str, key: Key, terms: set[str]) -> None:
-        reviews = self._terms[key].reviews[kind]
-        self._held -= len(reviews)
-        reviews.update(terms)
-        self._held += len(reviews)
-
     def _spill(self) -> None:
-        figures = ((*key, *astuple(each)) for key, each in self._figures.items())
-        terms = chain.from_iterable(each.rows(key) for key, each in self._terms.items())
+        figures = ((*key, *attrgetter(*_FIGURES)(each)) for key, each in self._figures.items())
+        mentions = ((*key, each.to_bytes()) for key, each in self._mentions.items())
         self._insert("figures", 2 + len(_FIGURES), figures)
-        self._insert("spilled", 8, terms)
-        self._insert("quotations", 2, self._quotations)
-        for held in self._figures, self._terms, self._quotations:
+        self._insert("mentions", 3, mentions)
+        self._insert("long_texts", 5, self._long_texts)
+        for held in self._figures, self._mentions, self._long_texts:
             held.clear()
         self._held = 0
 

@@ -9,12 +9,11 @@ from typing import Any, NamedTuple
 from rnnserve_cli.report.counts import (
     JOINT,
     MIN_REVIEWS,
-    POLARITIES,
     Counts,
     Figures,
     Group,
-    Polarity,
 )
+from rnnserve_cli.report.mentions import POLARITIES, Polarity
 from rnnserve_cli.report.reading import Request
 from rnnserve_cli.report.wording import say
 from rnnserve_cli.tables.cells import distinct

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from rnnserve import Error, Segmentation, Sentiment
 from rnnserve_cli.lines import Many
 from rnnserve_cli.report import terms
-from rnnserve_cli.report.counts import Quoted
+from rnnserve_cli.report.mentions import Quoted
 from rnnserve_models.sentiment.clauses import MAX_CLAUSED_CHARS, clause_spans
 
 MIN_CONFIDENCE = 0.7

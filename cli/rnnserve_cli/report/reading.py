@@ -8,8 +8,9 @@ from functools import partial
 import click
 
 from rnnserve import Error, InvalidInputError, Sentiment
-from rnnserve_cli.report.counts import JOINT, Counts, Key, Mismatch, Polarity
+from rnnserve_cli.report.counts import JOINT, Counts, Key, Mismatch
 from rnnserve_cli.report.dates import PERIODS, Periods
+from rnnserve_cli.report.mentions import Polarity
 from rnnserve_cli.report.opinions import MIN_CONFIDENCE, Models
 from rnnserve_cli.report.ratings import Ratings
 from rnnserve_cli.tables.cells import cell_content
@@ -87,10 +88,11 @@ class Reader:
                     self._table.fail(record, opinion)
                     continue
                 self._count(record, key, text, opinion.sentiment)
-                self._counts.add_words(key, opinion.words)
-                for label, polarity in self._polarities.items():
-                    if clauses := opinion.clauses.get(label):
-                        self._counts.add_clauses(key, polarity, clauses)
+                poles = self._polarities
+                clauses = {
+                    poles[each]: own for each, own in opinion.clauses.items() if each in poles
+                }
+                self._counts.add_terms(key, opinion.words, clauses)
         self._counts.finish()
         if not self._counts.total().reviews:
             raise InvalidInputError(f"{self._table.name} has no review to count")

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from rnnserve_cli.report.counts import POLARITIES
 from rnnserve_cli.report.layout import SHARE_COLUMNS, Layout, Listing
+from rnnserve_cli.report.mentions import POLARITIES
 from rnnserve_cli.tables.workbook import Book, Share, SheetWriter
 
 _RED, _GREY = "#C2410C", "#B8BEC7"

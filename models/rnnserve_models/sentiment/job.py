@@ -22,10 +22,8 @@ class Outputs(NamedTuple):
     """All that the network remembers of what it has read."""
 
 
-class _Pass(NamedTuple):
-    start: int
-    forward: bool
-    backward: bool
+_Pass = tuple[int, bool, bool]
+"""Where a window starts, and whether it is read forward and backward."""
 
 
 class ReadJob:
@@ -43,12 +41,12 @@ class ReadJob:
         self._text = context + text
         self.blank = not text or text.isspace()
         self.outputs = earlier
-        starts = range(0, len(text), WINDOW_CHARS)
-        if len(starts) == 1:
-            self._passes = [_Pass(0, True, backward)]
+        if 0 < len(text) <= WINDOW_CHARS:
+            self._passes: list[_Pass] = [(0, True, backward)]
         else:  # The next pass is the last in the list.
-            self._passes = [_Pass(start, False, True) for start in starts if backward]
-            self._passes += [_Pass(start, True, False) for start in reversed(starts)]
+            starts = range(0, len(text), WINDOW_CHARS)
+            self._passes = [(start, False, True) for start in starts if backward]
+            self._passes += [(start, True, False) for start in reversed(starts)]
         self.tokens = min(len(text), WINDOW_CHARS)
 
     def then(self, piece: str) -> "ReadJob":
@@ -62,7 +60,7 @@ class ReadJob:
         return job
 
     def window(self) -> str:
-        start = self._passes[-1].start
+        start = self._passes[-1][0]
         return self._text[start : start + CONTEXT_CHARS + self.tokens]
 
     def lengths(self) -> tuple[int, int]:
@@ -73,7 +71,7 @@ class ReadJob:
     def advance(self, outputs: Outputs) -> None:
         self.outputs = outputs
         self._passes.pop()
-        left = len(self._text) - CONTEXT_CHARS - self._passes[-1].start if self._passes else 0
+        left = len(self._text) - CONTEXT_CHARS - self._passes[-1][0] if self._passes else 0
         self.tokens = min(left, WINDOW_CHARS)
 
 
@@ -83,6 +81,7 @@ class LabelJob(ReadJob):
     __slots__ = ("probabilities",)
 
     def advance(self, outputs: Outputs) -> None:
-        super().advance(outputs)
-        if not self.tokens:
-            self.probabilities, self.outputs = outputs.whole, None
+        if len(self._passes) > 1:
+            super().advance(outputs)
+        else:
+            self.probabilities, self.outputs, self.tokens = outputs.whole, None, 0

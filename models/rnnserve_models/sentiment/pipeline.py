@@ -15,7 +15,7 @@ from rnnserve_models.sentiment.clauses import clause_spans
 from rnnserve_models.sentiment.encoding import UNKNOWN, Vocabulary
 from rnnserve_models.sentiment.job import WINDOW_CHARS, LabelJob, Outputs, ReadJob
 from rnnserve_models.sentiment.runners import ReaderBackends
-from rnnserve_models.sentiment.screening import Screen
+from rnnserve_models.sentiment.screening import Screen, is_ordinary
 from rnnserve_models.text.folding import CharSet
 
 NEUTRAL, UNCERTAIN = "neutral", "uncertain"
@@ -36,8 +36,7 @@ class Classifier(Model):
         backends = ReaderBackends(self._vocabulary)
         self._reader, self.backend = backends.choose(Graphs.of(bundle, GRAPH))
         self.vector_size = self._reader.vector_size
-        self._blank_state = np.zeros(self._reader.state_shape, dtype=np.float32)
-        self.bidirectional = len(self._blank_state) == 2
+        self.bidirectional = self._reader.state_shape[0] == 2
         self.no_opinion = [1 / len(self.labels)] * len(self.labels)
 
     def sentiment(
@@ -85,7 +84,8 @@ class Classifier(Model):
 
     def begin(self, text: str) -> list[float] | LabelJob:
         """Return a text's probabilities if a rule settles them, or else the job that finds them."""
-        return self.screen(Screen().then(text)) or LabelJob(text, self.bidirectional)
+        settled = None if is_ordinary(text) else self.screen(Screen().then(text))
+        return settled or LabelJob(text, self.bidirectional)
 
     def check_follows(self) -> None:
         if not self.follows:
@@ -97,7 +97,10 @@ class Classifier(Model):
     def step(self, jobs: Sequence[ReadJob]) -> None:
         features = self._vocabulary.encode([job.window() for job in jobs])
         lengths = np.array([job.lengths() for job in jobs], dtype=np.int32)
-        states = np.array([job.outputs.state if job.outputs else self._blank_state for job in jobs])
+        states = np.zeros((len(jobs), *self._reader.state_shape), dtype=np.float32)
+        for row, job in enumerate(jobs):
+            if job.outputs:
+                states[row] = job.outputs.state
         whole, running, vectors, states = self._reader.run(features, lengths, states)
         rows = map(Outputs, whole.tolist(), running.tolist(), vectors, states)
         for job, outputs in zip(jobs, rows, strict=True):
@@ -136,9 +139,9 @@ class Labelling:
         self._classifier, self._min_confidence = classifier, min_confidence
         self._text = _not_blank(text)
         self.spans = clause_spans(text) if clauses else None
-        self._sources: dict[str, list[float] | LabelJob] = {}
-        for part in text, *(text[start:end] for start, end in self.spans or ()):
-            if part not in self._sources:
+        self._sources = {text: classifier.begin(text)}
+        for start, end in self.spans or ():
+            if (part := text[start:end]) not in self._sources:
                 self._sources[part] = classifier.begin(part)
         self.jobs = [each for each in self._sources.values() if not isinstance(each, list)]
 

@@ -33,6 +33,7 @@ _PLACEHOLDER = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+_SUSPECT = re.compile(f"[评評无無容]|{_LETTER.pattern}")  # Every placeholder has one of these.
 
 
 class Screen(NamedTuple):
@@ -71,6 +72,11 @@ class Screen(NamedTuple):
         return self.foreign > self.hanzi + _FREE_WEIGHT
 
 
+def is_ordinary(text: str) -> bool:
+    """Return whether a text is surely neither empty nor foreign. It is quicker than a `Screen`."""
+    return not _SUSPECT.search(text) and bool(_HANZI.search(text))
+
+
 def is_empty(text: str) -> bool:
     """Return whether a text is a shop's placeholder for a review, or only digits and marks."""
-    return Screen().then(text).is_empty
+    return not is_ordinary(text) and Screen().then(text).is_empty

@@ -2,7 +2,8 @@ from contextlib import closing
 
 import pytest
 
-from rnnserve_cli.report.counts import Counts, Figures, Finding, Key, Quoted
+from rnnserve_cli.report.counts import Counts, Figures, Key
+from rnnserve_cli.report.mentions import Finding, Quoted
 from rnnserve_cli.report.terms import clause_terms
 
 
@@ -13,9 +14,9 @@ def test_counts_are_exact_however_often_they_move_to_disk(monkeypatch, held):
         for n in range(30):
             key = Key("a", f"2026-0{1 + n % 2}")
             counts.figures(key).reviews += 1
-            counts.add_words(key, {f"rare{n}", "often", *["leak"] * (n % 3 == 0)})
-            if n % 3 == 0:
-                counts.add_clauses(key, "complaints", [Quoted(["leak"], n % 9, f"leak {n}")])
+            leaks = ["leak"] * (n % 3 == 0)
+            clauses = {"complaints": [Quoted(leaks, n % 9, f"leak {n}")]}
+            counts.add_terms(key, {f"rare{n}", "often", *leaks}, clauses)
             counts.figures(Key(f"b{n % 2}", "")).reviews += 1
         counts.finish()
         first, *others = counts.subjects()
