@@ -57,18 +57,13 @@ def _run(trial: Trial, start: Callable[[], AbstractContextManager[Server]]) -> I
             yield _cost(server, name, request)
     with start() as server:
         yield from _abandoned(server, largest)
-    # The 2 GiB are for the bundled models. Users' own graphs have a limit on top of that.
-    mix = [r for r in largest.values() if r.model not in (classifier.NAME, classifier.AS_TENSORS)]
+    mix = list(largest.values())
     with start() as server:
         with ThreadPoolExecutor(2 * len(mix)) as pool:
             attempt = partial(_attempt, server, timeout=_MIX_SECONDS * trial.scale)
             list(pool.map(attempt, 2 * mix))
         peak = server.peak_megabytes()
-        yield Finding(
-            "Two of each at once, to the bundled models",
-            f"{peak:,.0f} MB in all",
-            peak < _MAX_WORKER_MB,
-        )
+        yield Finding("Two of each at once", f"{peak:,.0f} MB in all", peak < _MAX_WORKER_MB)
 
 
 def _calls(client: Client) -> dict[str, tuple[Callable[[str], Any], int]]:

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Coroutine
 from typing import Any
 
+from rnnserve_server.process.memory import share_one_heap
 from rnnserve_server.telemetry.logs import configure_logs
 
 
@@ -19,6 +20,7 @@ def run(main: Callable[[asyncio.Event], Coroutine[Any, Any, None]]) -> None:
             signal.signal(number, lambda *_: loop.call_soon_threadsafe(stopping.set))
         await main(stopping)
 
+    share_one_heap()
     configure_logs()
     if sys.platform == "win32":
         asyncio.run(with_signals())

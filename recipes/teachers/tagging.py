@@ -1,6 +1,6 @@
 """Fine-tunes a pretrained encoder to cut words, tag them and find names. It does not ship.
 
-Usage: python recipes/teacher.py DATA ENTITY_DATA OUT
+Usage: python -m teachers.tagging DATA ENTITY_DATA OUT
 
 ENTITY_DATA is what entity_data.py wrote. The encoder is downloaded from the Hugging Face Hub.
 """
@@ -9,28 +9,28 @@ import random
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from entity_data import sentence_names
+from teachers.fine_tuning import batched, fine_tune
 from torch import Tensor, nn
-from tqdm import tqdm
 from transformers import AutoModel, AutoTokenizer
 
 from rnnserve_models.entities.corpus import Document, read_corpus
 from rnnserve_models.entities.lattice import tag_count, to_tags
 from rnnserve_models.segmenter.tags.corpus import TaggedSentence, read_tagged
 from rnnserve_models.text.folding import Folding
-from rnnserve_models.training.loop import length_batches
 
 ENCODER = "google-bert/bert-base-chinese"
 LAYERS, FROZEN_LAYERS = 8, 2  # of 12. The rest add little to tagging, and cost half as much again.
 LABELS = ["LOC", "ORG", "PER"]
 MAX_CHARS = 150
 BATCH_TOKENS = 700
-LEARNING_RATE, HEAD_LEARNING_RATE, WARM_UP = 1e-4, 2e-3, 0.06
+LEARNING_RATE = 1e-4
+TAGS_WEIGHT = 0.3
 NEWS_CHARS, CLUENER_CHARS = 450_000, 120_000
 _QUOTES = str.maketrans("“”‘’—…", "\"\"''-.")  # The encoder's vocabulary lacks these.
 
@@ -108,43 +108,13 @@ def some(examples: Iterable[Example], chars: int) -> list[Example]:
 
 
 def loss(teacher: Teacher, batch: list[Example]) -> Tensor:
-    scores = teacher([example.text[:MAX_CHARS] for example in batch])
-    losses = [
-        nn.functional.nll_loss(
-            scores[head][row, : len(own[:MAX_CHARS])], torch.tensor(own[:MAX_CHARS]), reduction="sum"
-        )
-        * (0.3 if head == "tags" else 1)
-        for row, example in enumerate(batch)
-        for head, own in example.targets.items()
-    ]
-    return torch.stack(losses).sum() / BATCH_TOKENS
-
-
-def fine_tune(teacher: Teacher, examples: list[Example]) -> None:
-    """One pass, in bfloat16, with the updates summed in float32."""
-    for frozen in teacher.encoder.embeddings, teacher.encoder.encoder.layer[:FROZEN_LAYERS]:
-        frozen.requires_grad_(False)
-    weights = [p for p in teacher.parameters() if p.requires_grad]
-    masters = [p.detach().float() for p in weights]
-    heads = len(list(teacher.heads.parameters()))
-    groups = [{"params": masters[:-heads]}, {"params": masters[-heads:], "lr": HEAD_LEARNING_RATE}]
-    optimizer = torch.optim.AdamW(groups, LEARNING_RATE, fused=True)
-    lengths = np.array([min(len(example.text), MAX_CHARS) + 2 for example in examples])
-    batches = length_batches(lengths, BATCH_TOKENS, np.random.default_rng(0))
-    draw.shuffle(batches)
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimizer, lambda step: min(step / len(batches) / WARM_UP, 1 - step / len(batches))
-    )
-    for batch in tqdm(batches, mininterval=60):
-        loss(teacher, [examples[index] for index in batch]).backward()
-        for master, weight in zip(masters, weights, strict=True):
-            master.grad = None if weight.grad is None else weight.grad.float()
-        teacher.zero_grad()
-        nn.utils.clip_grad_norm_(masters, 1)
-        optimizer.step()
-        schedule.step()
-        for master, weight in zip(masters, weights, strict=True):
-            weight.data.copy_(master)
+    scores, total = teacher([example.text[:MAX_CHARS] for example in batch]), torch.zeros(())
+    for row, example in enumerate(batch):
+        for head, own in example.targets.items():
+            right = torch.tensor(own[:MAX_CHARS])
+            summed = nn.functional.nll_loss(scores[head][row, : len(right)], right, reduction="sum")
+            total = total + summed * (TAGS_WEIGHT if head == "tags" else 1)
+    return total / BATCH_TOKENS
 
 
 def main(data: Path, made: Path, out: Path) -> None:
@@ -165,7 +135,11 @@ def main(data: Path, made: Path, out: Path) -> None:
     ]
     torch.manual_seed(0)
     teacher = Teacher(tags)
-    fine_tune(teacher, examples)
+    for frozen in teacher.encoder.embeddings, teacher.encoder.encoder.layer[:FROZEN_LAYERS]:
+        frozen.requires_grad_(False)
+    lengths = [min(len(example.text), MAX_CHARS) + 2 for example in examples]
+    batches = [[examples[index] for index in own] for own in batched(lengths, BATCH_TOKENS)]
+    fine_tune(teacher.encoder, teacher.heads, batches, partial(loss, teacher), LEARNING_RATE)
     teacher.save(out)
 
 
