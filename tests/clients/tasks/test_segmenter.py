@@ -15,6 +15,15 @@ def test_results_equal_the_in_process_ones(client):
         assert [text[start:end] for start, end in result.spans] == result.words
 
 
+def test_a_loop_gets_the_result_of_each_calls_own_text_and_options(client):
+    in_process, words = Segmenter.load(), []
+    for number, text in enumerate(["我们主张和平", "他主张和解"] * 3):
+        tags = number % 3 == 0
+        assert client.segment(text, tags=tags) == in_process.segment(text, tags=tags)
+        words[:] = ["张和"] * (number % 2)
+        assert ("张和" in client.segment(text, user_words=words).words) == bool(words)
+
+
 @pytest.mark.parametrize(
     ("unit", "span"), [("code_points", (2, 3)), ("utf16", (4, 5)), ("utf8", (8, 11))]
 )

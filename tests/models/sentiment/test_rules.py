@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from rnnserve import InvalidInputError
 from rnnserve_models.sentiment.clauses import MAX_CLAUSED_CHARS, clause_spans
-from rnnserve_models.sentiment.screening import Screen, is_empty
+from rnnserve_models.sentiment.screening import _PLACEHOLDER, Screen, is_empty, is_ordinary
 
 texts = st.text(st.sampled_from("好但是可惜无ab1 ,.，。？\u3000\nの😀"))
 
@@ -76,3 +76,9 @@ def test_names_in_other_scripts_do_not_make_chinese_foreign(text, foreign):
 @given(texts, texts)
 def test_a_screen_does_not_depend_on_where_the_pieces_were_cut(first, second):
     assert Screen().then(first).then(second) == Screen().then(first + second)
+
+
+@given(texts | st.from_regex(_PLACEHOLDER, fullmatch=True))
+def test_a_text_that_skips_the_screen_would_have_passed_it(text):
+    screen = Screen().then(text)
+    assert not (is_ordinary(text) and (screen.is_empty or screen.is_foreign))
