@@ -16,39 +16,39 @@ train() {
         --lexicon "$corpora/thuocl/words.tsv.xz" --lexicon "$work/cc-cedict/headwords.txt" "$@"
 }
 
-# The teacher knows only the segmented corpora. With jieba, it labels today's text.
-train --epochs 7 --out "$work/teacher"
-python "$recipes/segmenter_data.py" "$data" "$work/teacher" "$news/train.pos.txt.xz" "$work/modern"
+# The first model knows only the segmented corpora. With jieba, it labels today's text.
+train --epochs 7 --out "$work/plain"
+python "$recipes/segmenter_data.py" "$data" "$work/plain" "$news/train.pos.txt.xz" "$work/modern"
 
 credit="People's Daily, January 1998: Peking University and Fujitsu. Balanced corpus: the \
 State Language Commission (inferred), from liwenzhu/corpusZh. SXU corpus: Shanxi University. \
 Novel, for dev only: Ye et al. 2019. Model-labelled text: KdConv, CrossWOZ, HowToCook, \
-LawRefBook, CSL, THUCNews, Tatoeba, Linux China, Wikipedia, and the reviews and posts of the \
-sentiment model. Entity spans: Jie et al. 2019 and CLUENER2020. Word lists: jieba, THUOCL \
+LawRefBook, CSL, THUCNews, Tatoeba, Linux China, Wikipedia, TICO-19, Cataclysm: Dark Days Ahead, \
+and the reviews and posts of the sentiment model. Its teacher is Google's bert-base-chinese, \
+fine-tuned. Entity spans: Jie et al. 2019 and CLUENER2020. Word lists: jieba, THUOCL \
 (Tsinghua University), CC-CEDICT (MDBG), NameMoe's company names and modood's places. Character \
 variants: OpenCC."
 terms="Research only. The People's Daily, balanced and SXU corpora, the entity spans and \
 most of the reviews state no terms, and some reviews are non-commercial. The novel is from an \
-MPL-2.0 repository. CC-CEDICT and Wikipedia are CC BY-SA, and Tatoeba is CC BY 2.0 FR. The rest \
-are from repositories under MIT, Apache-2.0 or looser terms, or are laws."
+MPL-2.0 repository. CC-CEDICT, Wikipedia and Cataclysm are CC BY-SA, and Tatoeba is CC BY 2.0 FR. \
+The rest are from repositories under MIT, Apache-2.0 or looser terms, or are laws."
 modern=(--partial "$work/modern/swapped.part" --credit "$credit" --terms "$terms")
 student=$work/first/segmenter
 train --partial "$work/modern/raw.part" "${modern[@]}" --lexicon "$work/modern/words.txt" \
     --epochs 6 --out "$student"
 
-# The student labels the raw text again, and converts the balanced corpus to its own standard.
-python "$recipes/segmenter_data.py" "$data" "$student" "$news/train.pos.txt.xz" "$work/newer"
-python "$recipes/convert_standard.py" "$student" "$news/train.txt.xz" \
-    "$corpora/balanced/train.txt.xz" --share 0.25 > "$work/modern/balanced.part"
+"$recipes/teach_tagging.sh" "$data" "$work"
+python "$recipes/taught_cuts.py" "$work/taught.jsonl" "$student" "$news/train.txt.xz" "$work/modern"
 rnnserve train segmenter "$news/train.txt.xz" "${dev[@]}" --from "$student" \
-    --partial "$work/newer/raw.part" "${modern[@]}" --partial "$work/modern/balanced.part" \
-    --epochs 3 --learning-rate 0.003 --out "$work/segmenter"
+    --partial "$work/modern/taught.part" "${modern[@]}" \
+    --epochs 2 --learning-rate 0.003 --out "$work/segmenter"
 
-rnnserve train tags "$news/train.pos.txt.xz" "$work/modern/swapped.pos" --from "$work/segmenter" \
-    --dev "$news/dev.pos.txt.xz" --epochs 4 \
+rnnserve train tags "$news/train.pos.txt.xz" "$work"/modern/{swapped,taught}.pos \
+    --from "$work/segmenter" --dev "$news/dev.pos.txt.xz" --epochs 4 \
     --checkpoint "$work/tags.checkpoint" \
     --out "$recipes/../models/rnnserve_models/bundled/segmenter" \
-    --credit "People's Daily, January 1998, and a copy with other names and terms swapped in." \
+    --credit "People's Daily, January 1998, a copy with other names and terms swapped in, and \
+the model-labelled text of the segmenter." \
     --terms "research only." \
     --notes "It cuts to the PKU standard, and tags with People's Daily's tags. The word scores are \
 on news and a novel together. tag_f1 and the learning curve are the tags', on news alone."

@@ -119,8 +119,8 @@ class TrainingConfig:
             if base.credit.startswith(run.credit) and base.terms.startswith(run.terms):
                 run.credit, run.terms = base.credit, base.terms
             else:
-                run.credit += f". Fine-tuned from {origin}: {base.credit}"
-                run.terms += f". Fine-tuned from {origin}: {base.terms}"
+                run.credit = f"{run.credit.rstrip('.')}. Fine-tuned from {origin}: {base.credit}"
+                run.terms = f"{run.terms.rstrip('.')}. Fine-tuned from {origin}: {base.terms}"
         beside_out = Path(f"{self.out.resolve()}.checkpoint")
         return Checkpoint.begin(self.checkpoint or beside_out, run)
 

@@ -1,4 +1,4 @@
-"""Fine-tunes a pretrained encoder on a CPU: one pass in bfloat16, with updates summed in float32."""
+"""Fine-tunes a pretrained encoder on a CPU: one pass in bfloat16, with float32 updates."""
 
 from collections.abc import Callable, Sequence
 from typing import TypeVar

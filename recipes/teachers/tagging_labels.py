@@ -74,7 +74,9 @@ def shingles(text: str) -> set[str]:
 
 def held_out(data: Path) -> set[str]:
     """Return the shingles of every dev and test text."""
-    patterns = (f"{task}/*/{part}.*" for task in ("segmentation", "entities") for part in ("dev", "test"))
+    patterns = (
+        f"{task}/*/{part}.*" for task in ("segmentation", "entities") for part in ("dev", "test")
+    )
     paths = (path for pattern in patterns for path in data.glob(pattern))
     return {each for path in paths for text in texts_of(path) for each in shingles(text)}
 

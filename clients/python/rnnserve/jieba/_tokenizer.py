@@ -58,20 +58,13 @@ class Tokenizer:
     def cut(
         self, sentence: Text, cut_all: bool = False, HMM: bool = True, use_paddle: bool = False
     ) -> Generator[str, None, None]:
-        yield from self.lcut(sentence, cut_all)
+        yield from self._cut(sentence, cut_all)
 
     def cut_for_search(self, sentence: Text, HMM: bool = True) -> Generator[str, None, None]:
         yield from (word for word, _, _ in self.tokenize(to_str(sentence), "search"))
 
-    def lcut(
-        self, sentence: Text, cut_all: bool = False, HMM: bool = True, use_paddle: bool = False
-    ) -> list[str]:
-        text = to_str(sentence)
-        result = self._segment(text, "full" if cut_all else "words")
-        if not (cut_all or _ODD_WORD.search(text)):
-            return result.words
-        spans = _every_word(result) if cut_all else result.spans
-        return [text[start:end] for start, end in spaces_apart(text, spans)]
+    def lcut(self, *args: Any, **kwargs: Any) -> list[str]:
+        return self._cut(*args, **kwargs)
 
     def lcut_for_search(self, *args: Any, **kwargs: Any) -> list[str]:
         return list(self.cut_for_search(*args, **kwargs))
@@ -111,6 +104,16 @@ class Tokenizer:
         if tune:
             self._words.update([(text, word)])
         return word.frequency or 0
+
+    def _cut(
+        self, sentence: Text, cut_all: bool = False, HMM: bool = True, use_paddle: bool = False
+    ) -> list[str]:
+        text = to_str(sentence)
+        result = self._segment(text, "full" if cut_all else "words")
+        if not (cut_all or _ODD_WORD.search(text)):
+            return result.words
+        spans = _every_word(result) if cut_all else result.spans
+        return [text[start:end] for start, end in spaces_apart(text, spans)]
 
     def _layers(self) -> list[Layer]:
         return self._words.layers() + self._lexicon.layers() + self._base.layers()
