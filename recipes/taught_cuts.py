@@ -2,7 +2,7 @@
 
 Usage: python recipes/taught_cuts.py LABELS STUDENT CORPUS OUT
 
-LABELS is what teachers/tagging_labels.py wrote, and STUDENT a segmenter that follows the standard
+LABELS is what teachers/labelling.py wrote, and STUDENT a segmenter that follows the standard
 of CORPUS. The teacher reads context better, but has seen little of the corpus and no word list.
 OUT gets taught.part and taught.pos.
 """

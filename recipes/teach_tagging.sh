@@ -9,5 +9,5 @@ export PYTHONPATH=$(dirname "$0")${PYTHONPATH:+:$PYTHONPATH}
 
 python -m entity_data "$data" "$work/entities"
 python -m teachers.tagging "$data" "$work/entities" "$work/teacher.pt"
-python -m teachers.tagging_labels "$data" "$work/teacher.pt" "$work/taught.draft"
+python -m teachers.labelling "$data" "$work/teacher.pt" "$work/taught.draft"
 mv "$work/taught.draft" "$work/taught.jsonl"

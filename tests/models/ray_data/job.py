@@ -6,7 +6,7 @@ from pathlib import Path
 import ray
 
 from rnnserve_models.decoding.declining import FAULTS_ONLY
-from rnnserve_models.ray_data import Answer, Caption, Classify, Segment, Translate
+from rnnserve_models.ray_data import Answer, Caption, Classify, FindEntities, Segment, Translate
 from rnnserve_models.segmenter import Dictionary
 
 folder = Path(sys.argv[1])
@@ -30,12 +30,12 @@ def apply(dataset, step, batch_format="default", **options):
 
 
 # The CPUs are only slots, for the actors and the tasks that read and write.
-ray.init(address="local", num_cpus=8, include_dashboard=False, object_store_memory=200_000_000)
+ray.init(address="local", num_cpus=9, include_dashboard=False, object_store_memory=200_000_000)
 try:
     rows = ray.data.read_parquet(str(folder / "in"), override_num_blocks=1).materialize()
     words = {"dictionaries": [Dictionary.read(folder / "names.forced.txt")], "tags": True}
     everything = apply(rows, Segment, "pyarrow", **words)
-    for step in Classify, Translate, Answer:
+    for step in Classify, FindEntities, Translate, Answer:
         everything = apply(everything, step, "pyarrow")
     seeing = {"image_encoder": sys.argv[2], "min_confidence": FAULTS_ONLY}  # They are drawings.
     everything = apply(everything, Caption, "pyarrow", column="image", **seeing)

@@ -22,7 +22,7 @@ TEXTS = [
     "我们主张和平",
     "每盒有6个苹果，4盒一共有多少个？",
     "下班👩\u200d💻回家，他住在𠮷田村\r\n",
-    "圖書館週末開放",
+    "王小明說圖書館週末開放",
 ]
 IMAGES = [None, None, b"", b"not an image", saved(quarters()), None, None, None]
 ROWS = pa.table(
@@ -92,6 +92,10 @@ def test_the_other_text_models_agree_with_the_server(job, client):
     assert found(table, "sentiment", "_scores") == [
         (scores and pytest.approx(scores, abs=1e-5), error)
         for scores, error in served(client.sentiment_many, TEXTS, "scores")
+    ]
+    assert found(table, "entities", "_redacted") == [
+        (redact and redact(), error)
+        for redact, error in served(client.entities_many, TEXTS, "redacted")
     ]
     assert found(table, "translation") == served(client.translate_many, TEXTS, "text")
     assert found(table, "answer") == served(client.answer_many, TEXTS, "text")

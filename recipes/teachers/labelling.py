@@ -1,6 +1,6 @@
 """Has the teacher label the raw sentences of which the bundled models are least sure.
 
-Usage: python -m teachers.tagging_labels DATA TEACHER OUT
+Usage: python -m teachers.labelling DATA TEACHER OUT
 
 OUT gets a JSON line for each sentence: its source and text, and for each character the percentage
 chance that it ends a word and its part of speech, and the entities with their probabilities.
