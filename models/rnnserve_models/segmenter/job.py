@@ -17,6 +17,7 @@ WINDOW_CHARS = 4096
 # Words this near a window's edge are cut again in the next, with what follows them in view.
 # It is longer than any dictionary word.
 _MARGIN_CHARS = 128
+_LEAST_STEP_CHARS = WINDOW_CHARS // 4
 _CLAUSE_ENDS = "。！？，；\n"
 _CLAUSE_SEARCH_WORDS = 200
 
@@ -45,7 +46,16 @@ class Details(NamedTuple):
 
 
 class SegmentJob:
-    __slots__ = ("_details", "_position", "ends", "extra_spans", "options", "text", "tokens")
+    __slots__ = (
+        "_details",
+        "_position",
+        "_stalled",
+        "ends",
+        "extra_spans",
+        "options",
+        "text",
+        "tokens",
+    )
 
     def __init__(self, text: str, options: Options) -> None:
         self.text = text
@@ -53,7 +63,7 @@ class SegmentJob:
         # A list would take ten times the memory.
         self.ends: MutableSequence[int] = array("I") if len(text) > WINDOW_CHARS else []
         self.tokens = min(len(text), WINDOW_CHARS)
-        self._position = 0
+        self._position, self._stalled = 0, False
         self._details: list[Details] = []
         self.extra_spans: list[SpanKeys] = []
 
@@ -68,6 +78,11 @@ class SegmentJob:
             return
         if start + length < len(self.text):
             length = _settled_length(self.window(), ends)
+            # A long token gets a window that begins with it. If the network then cuts a word off
+            # its front, as it may in 哈哈哈…, waiting for it again would move on by that word alone.
+            if self._stalled and length < _LEAST_STEP_CHARS:
+                length = self.tokens - _MARGIN_CHARS
+            self._stalled = length < _LEAST_STEP_CHARS
             ends = ends[: bisect_right(ends, length)]
         self.ends.extend([start + end for end in ends] if start else ends)
         if details:
@@ -96,5 +111,5 @@ def _settled_length(window: str, ends: list[int]) -> int:
     settled = ends[: bisect_right(ends, limit)]
     if not settled:  # One token fills the window, and carries on into the next.
         return limit
-    nearby = reversed(settled[-_CLAUSE_SEARCH_WORDS:])
+    nearby = (end for end in reversed(settled[-_CLAUSE_SEARCH_WORDS:]) if end >= _LEAST_STEP_CHARS)
     return next((end for end in nearby if window[end - 1] in _CLAUSE_ENDS), settled[-1])
