@@ -57,7 +57,10 @@ void each_vector(int size, const Work& work) {
 
 template <int N>
 void copy_row(float* to, const float* row, int size) {
-  each_vector<N>(size, [&](auto simd, int at) { simd.store(to + at, simd.load(row + at)); });
+  each_vector<N>(size, [&](auto simd, int at) {
+    simd.store(to + at, simd.load(row + at));
+    asm volatile("");  // Otherwise the loop becomes a call of memcpy, which costs more than it.
+  });
 }
 
 template <int N>

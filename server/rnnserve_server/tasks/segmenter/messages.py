@@ -1,6 +1,6 @@
 """The segmenter's messages to jobs, and jobs to messages."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from typing import Any, NamedTuple, TypeVar
@@ -26,7 +26,7 @@ from rnnserve_server.rpc.results import INPUTS_BETWEEN_PAUSES
 from rnnserve_server.settings import Limits
 from rnnserve_server.task import Resource
 from rnnserve_server.tasks.segmenter.dictionaries import DICTIONARY, SYNONYMS
-from rnnserve_server.tasks.segmenter.replies import fill_keywords, fill_words
+from rnnserve_server.tasks.segmenter.replies import Fill, fill_ends, fill_keywords, fill_words
 
 Reply = TypeVar("Reply", SegmentResponse, SegmentStreamResponse, ExtractKeywordsResponse)
 
@@ -63,7 +63,9 @@ def plan_words(
 
     synonyms = _resources(model, SYNONYMS, asked.synonyms)
     analyser = model.pipeline.analyser(flags, synonyms, _strings(asked, "stop_words"))
-    fill = partial(fill_words, analyser, asked.omit_words, asked.offset_unit)
+    fill: Fill = partial(fill_words, analyser, asked.omit_words, asked.offset_unit)
+    if asked.omit_words and not flags.wants_details:
+        fill = partial(fill_ends, fill, asked.offset_unit)
     return (yield from _answer(reply_type(), model, call, flags, fill, most))
 
 
@@ -89,7 +91,7 @@ def _answer(
     model: ServedModel[Engine],
     call: SegmentCall,
     flags: SegmentFlags,
-    fill: Callable[[Any, SegmentJob], Iterable[int]],
+    fill: Fill,
     most_chars: int,
 ) -> Plan[SegmentJob, Reply]:
     asked: SegmentOptions = call.request.options

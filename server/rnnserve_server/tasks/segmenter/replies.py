@@ -1,7 +1,9 @@
 """Fills a reply from a finished job, a slice at a time. Each slice yields the memory it took."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice, pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +17,8 @@ from rnnserve_models.segmenter.keywords import Ranker
 from rnnserve_models.segmenter.search.analyser import Analyser
 from rnnserve_models.text.folding import to_code_points
 
+Fill = Callable[[Any, SegmentJob], Iterable[int]]
+
 _SLICE = 1 << 13
 # The bytes that one more entry takes, in the message and then on the wire.
 _NUMBER_BYTES, _STRING_BYTES, _KEYWORD_BYTES, _TOKEN_BYTES = 16, 56, 120, 140
@@ -23,13 +27,22 @@ _LONGER_FROM: dict[int, tuple[int, ...]] = {
     common_pb2.OFFSET_UNIT_UTF8: (0x80, 0x800, 0x10000),
     common_pb2.OFFSET_UNIT_UTF16: (0x10000,),
 }
+_BEYOND_16_BITS = re.compile("[\U00010000-\U0010ffff]")
+
+
+def fill_ends(otherwise: Fill, unit: int, value: Segmentation, job: SegmentJob) -> Iterable[int]:
+    """Clients mostly ask for the ends alone, of short texts whose offsets need no converting."""
+    if len(job.ends) > _SLICE or not _counts_characters(unit, job.text):
+        return otherwise(value, job)
+    value.ends.extend(job.ends)
+    return (len(job.ends) * _NUMBER_BYTES,)
 
 
 def fill_words(
     analyser: Analyser, omit_words: bool, unit: int, value: Segmentation, job: SegmentJob
 ) -> Iterator[int]:
     text, flags = job.text, job.options.flags
-    offsets = _offsets(text, _LONGER_FROM[unit]) if unit in _LONGER_FROM else None
+    offsets = None if _counts_characters(unit, text) else _offsets(text, _LONGER_FROM[unit])
     for at in range(0, len(job.ends), _SLICE):
         ends = job.ends[at : at + _SLICE]
         value.ends.extend(ends if offsets is None else offsets.take(ends).tolist())
@@ -81,6 +94,12 @@ def _fill_tokens(
                 kind=TOKEN_KINDS[kind],
             )
         yield sum(_TOKEN_BYTES + 6 * (len(each.text) + len(each.normalized)) for each in some)
+
+
+def _counts_characters(unit: int, text: str) -> bool:
+    if unit == common_pb2.OFFSET_UNIT_UTF16:
+        return not _BEYOND_16_BITS.search(text)
+    return unit not in _LONGER_FROM
 
 
 def _offsets(text: str, longer_from: tuple[int, ...]) -> NDArray[np.uint32]:

@@ -1,6 +1,5 @@
 package rnnserve;
 
-import java.util.ArrayList;
 import java.util.List;
 import rnnserve.v1.SegmentResponse;
 import rnnserve.v1.TagProbabilities;
@@ -23,17 +22,17 @@ public record Segmentation(
   public record Span(int start, int end) {}
 
   static Segmentation slice(String text, rnnserve.v1.Segmentation cuts, SegmentResponse reply) {
-    List<String> words = new ArrayList<>(cuts.getEndsCount());
-    List<Span> spans = new ArrayList<>(cuts.getEndsCount());
-    int start = 0;
-    for (int end : cuts.getEndsList()) {
-      words.add(text.substring(start, end));
-      spans.add(new Span(start, end));
+    String[] words = new String[cuts.getEndsCount()];
+    Span[] spans = new Span[words.length];
+    for (int number = 0, start = 0; number < words.length; number++) {
+      int end = cuts.getEnds(number);
+      words[number] = text.substring(start, end);
+      spans[number] = new Span(start, end);
       start = end;
     }
     return new Segmentation(
-        List.copyOf(words),
-        List.copyOf(spans),
+        List.of(words),
+        List.of(spans),
         List.copyOf(cuts.getTagsList()),
         cuts.getTokensList(),
         cuts.getProbabilities(),
