@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from typing import Any, NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
 
 from rnnserve import Error, InvalidInputError
 from rnnserve.types import METHODS, MODES, Ranking, SegmentFlags, to_message
@@ -18,7 +19,7 @@ from rnnserve_models.runtime.batching import Plan, blocks
 from rnnserve_models.segmenter import Dictionary
 from rnnserve_models.segmenter.dictionaries.dictionary import MAX_USER_WORDS_CHARS
 from rnnserve_models.segmenter.engine import Engine
-from rnnserve_models.segmenter.job import SegmentJob
+from rnnserve_models.segmenter.job import Options, SegmentJob
 from rnnserve_models.segmenter.keywords import Ranker
 from rnnserve_server.repository.registry import ServedModel
 from rnnserve_server.rpc.checks import too_long
@@ -34,6 +35,7 @@ MAX_DOCUMENT_CHARS = 1_000_000
 """For tokens and keywords, which are worked out over a whole text while other requests wait."""
 
 _BLOCK_TEXTS = 512  # Their jobs are made and sorted in one go.
+_MAX_PLAIN_BYTES, _MAX_PLAIN_SETUPS = 20, 256
 _MAX_REPLY_MEMORY = 256 << 20
 _MEMORY_BETWEEN_PAUSES = 4 << 20
 _OFFSET_UNITS = frozenset(common_pb2.OffsetUnit.values())
@@ -48,9 +50,33 @@ class SegmentCall(NamedTuple):
     limits: Limits
 
 
+class _Setup(NamedTuple):
+    """How the texts of a request are answered."""
+
+    options: Options
+    fill: Fill
+    most_chars: int
+
+
+# Working one out costs more than a sentence does, and most requests ask for one of a few.
+_plain_setups: WeakKeyDictionary[Engine, dict[bytes, _Setup]] = WeakKeyDictionary()
+
+
 def plan_words(
     reply_type: type[Reply], model: ServedModel[Engine], call: SegmentCall
 ) -> Plan[SegmentJob, Reply]:
+    asked: SegmentOptions = call.request.options
+    key, known = asked.SerializeToString(), _plain_setups.setdefault(model.pipeline, {})
+    if not (setup := known.get(key)):
+        setup = _set_up_words(model, call)
+        # What a name stands for may change at a reload.
+        has_names = asked.dictionaries or asked.own_dictionaries or asked.synonyms
+        if len(key) <= _MAX_PLAIN_BYTES and len(known) < _MAX_PLAIN_SETUPS and not has_names:
+            known[key] = setup
+    return (yield from _answer(reply_type(), model, call, setup))
+
+
+def _set_up_words(model: ServedModel[Engine], call: SegmentCall) -> _Setup:
     asked: SegmentOptions = call.request.options
     if asked.offset_unit not in _OFFSET_UNITS:
         raise InvalidInputError(f"offset_unit {asked.offset_unit} is not an OffsetUnit")
@@ -66,7 +92,7 @@ def plan_words(
     fill: Fill = partial(fill_words, analyser, asked.omit_words, asked.offset_unit)
     if asked.omit_words and not flags.wants_details:
         fill = partial(fill_ends, fill, asked.offset_unit)
-    return (yield from _answer(reply_type(), model, call, flags, fill, most))
+    return _Setup(_options(model, call, flags), fill, most)
 
 
 def plan_keywords(
@@ -81,23 +107,21 @@ def plan_keywords(
     flags = SegmentFlags(
         join_names=request.options.join_names, fingerprint=request.options.fingerprint
     )
-    fill = partial(fill_keywords, ranker)
-    flags, reply = engine.for_keywords(flags, ranking), ExtractKeywordsResponse()
-    return (yield from _answer(reply, model, call, flags, fill, MAX_DOCUMENT_CHARS))
+    options = _options(model, call, engine.for_keywords(flags, ranking))
+    setup = _Setup(options, partial(fill_keywords, ranker), MAX_DOCUMENT_CHARS)
+    return (yield from _answer(ExtractKeywordsResponse(), model, call, setup))
+
+
+def _options(model: ServedModel[Engine], call: SegmentCall, flags: SegmentFlags) -> Options:
+    asked: SegmentOptions = call.request.options
+    dictionaries = call.own_dictionaries + _resources(model, DICTIONARY, asked.dictionaries)
+    return model.pipeline.options(_strings(asked, "user_words"), dictionaries, flags)
 
 
 def _answer(
-    reply: Reply,
-    model: ServedModel[Engine],
-    call: SegmentCall,
-    flags: SegmentFlags,
-    fill: Fill,
-    most_chars: int,
+    reply: Reply, model: ServedModel[Engine], call: SegmentCall, setup: _Setup
 ) -> Plan[SegmentJob, Reply]:
-    asked: SegmentOptions = call.request.options
-    engine = model.pipeline
-    dictionaries = call.own_dictionaries + _resources(model, DICTIONARY, asked.dictionaries)
-    options = engine.options(_strings(asked, "user_words"), dictionaries, flags)
+    engine, (options, fill, most_chars) = model.pipeline, setup
     reply.model_version, reply.fingerprint = engine.version, options.fingerprint
     limit = min(most_chars, call.limits.max_text_chars)
     memory, next_pause = 0, _MEMORY_BETWEEN_PAUSES
