@@ -196,10 +196,9 @@ class Counts:
             mentions.merge(part)
         # Among many reviews, one mention may well be the model's mistake.
         least, names = 1 if group.figures.too_few else 2, (group.subject or "").lower().split(JOINT)
-        found = {
-            polarity: mentions.findings(polarity, top, least, names) for polarity in POLARITIES
-        }
-        summary = {"words": mentions.top_words(top), **found}
+        summary: dict[str, object] = {"words": mentions.top_words(top)}
+        for polarity in POLARITIES:
+            summary[polarity] = mentions.findings(polarity, top, least, names)
         self._insert("summaries", 2, [(asked, json.dumps(summary))])
         return summary
 

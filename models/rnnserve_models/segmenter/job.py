@@ -79,7 +79,7 @@ class SegmentJob:
         if start + length < len(self.text):
             length = _settled_length(self.window(), ends)
             # A long token gets a window that begins with it. If the network then cuts a word off
-            # its front, as it may in 哈哈哈…, waiting for it again would move on by that word alone.
+            # its front, as it may in a run of 哈, each window would move on by that word alone.
             if self._stalled and length < _LEAST_STEP_CHARS:
                 length = self.tokens - _MARGIN_CHARS
             self._stalled = length < _LEAST_STEP_CHARS

@@ -82,7 +82,8 @@ class _CuckooTable:
 
     def _marks(self, keys: Keys) -> tuple[NDArray[np.int64], NDArray[np.uint8]]:
         """Return each key's byte in the sieve, and its bit there."""
-        return self._slots(keys, self._multipliers[0]), np.uint8(1) << (keys.astype(np.uint8) & 7)
+        bits = np.left_shift(1, keys.astype(np.uint8) & 7, dtype=np.uint8)
+        return self._slots(keys, self._multipliers[0]), bits
 
     def _slots(self, keys: Keys, multipliers: Keys) -> NDArray[np.int64]:
         return (keys * multipliers >> self._shift).view(np.int64)
