@@ -17,7 +17,7 @@ from prometheus_client.registry import Collector
 Value = TypeVar("Value")
 Record = Callable[[float], None]
 
-_FLUSH_SECONDS = 0.05
+FLUSH_SECONDS = 0.05
 
 
 class Histogram(prometheus_client.Histogram):
@@ -57,7 +57,7 @@ class Buffers(Collector):
     async def keep_flushing(self) -> None:
         """It bounds the buffers, and serves a supervisor, which reads its workers' files."""
         while True:
-            await asyncio.sleep(_FLUSH_SECONDS)
+            await asyncio.sleep(FLUSH_SECONDS)
             self.flush()
 
     def collect(self) -> Iterable[Metric]:

@@ -1,11 +1,14 @@
 """One /metrics for several workers, which each write their own to files in a shared folder."""
 
 import os
+import time
 from collections.abc import Iterator
 
 import prometheus_client
 from prometheus_client import CollectorRegistry, Counter, Metric, ProcessCollector, multiprocess
 from prometheus_client.registry import Collector
+
+from rnnserve_server.telemetry.buffers import FLUSH_SECONDS
 
 _SUMMED = ("process_cpu_seconds_total", "process_resident_memory_bytes", "process_open_fds")
 
@@ -34,6 +37,8 @@ class PooledMetrics(Collector):
 
     def collect(self) -> Iterator[Metric]:
         """Yield the process metrics of the whole family."""
+        # The files are read next, and must have every call that ended before the scrape.
+        time.sleep(3 * FLUSH_SECONDS)
         times = os.times()
         totals = dict.fromkeys(_SUMMED, 0.0)
         totals[_SUMMED[0]] = times.children_user + times.children_system  # of the ended ones

@@ -178,5 +178,5 @@ def test_workers_share_the_port_and_their_successors_do_too():
             os.kill(record["worker"], signal.SIGKILL)
         wait_until(lambda: len(server.logs("worker started")) == 4)
         assert [call(server, WORD).words for _ in range(20)] == [["好"]] * 20
-        assert server.metric("rnnserve_requests_total", code="OK") == 20
+        server.wait_for_metric("rnnserve_requests_total", 20, code="OK")
         assert server.stop() == 0
