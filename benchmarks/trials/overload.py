@@ -18,6 +18,7 @@ _REQUEST = SegmentRequest(texts=sentences(2000)).SerializeToString()
 _SECONDS, _PEAK_SECONDS = 60, 10
 _EXCESS = 3
 _MAX_GROWTH_MB = 200
+_MAX_ATTEMPTS, _RETRY_SECONDS = 200, 0.01
 _OUTCOMES = {
     grpc.StatusCode.RESOURCE_EXHAUSTED: "refused",
     grpc.StatusCode.DEADLINE_EXCEEDED: "late",
@@ -58,7 +59,7 @@ async def _overload(server: Server, scale: float, deadline: float | None) -> lis
         for each in calls:
             each.cancel()
         started = time.perf_counter()
-        await send(_REQUEST)
+        await _until_admitted(send)
         recovery = time.perf_counter() - started
 
     refusal = quantiles(waits["refused"], n=100)[98] if len(waits["refused"]) > 1 else float("nan")
@@ -76,3 +77,15 @@ async def _overload(server: Server, scale: float, deadline: float | None) -> lis
         ),
         Finding(f"{label}: a request as the callers leave", f"{recovery:.2f} s", recovery < 1),
     ]
+
+
+async def _until_admitted(send: Callable[..., Awaitable[bytes]]) -> None:
+    """The queue is full until the cancellations reach it, and that wait counts."""
+    for _ in range(_MAX_ATTEMPTS):
+        try:
+            await send(_REQUEST)
+            return
+        except grpc.aio.AioRpcError as error:
+            if error.code() is not grpc.StatusCode.RESOURCE_EXHAUSTED:
+                raise
+        await asyncio.sleep(_RETRY_SECONDS)

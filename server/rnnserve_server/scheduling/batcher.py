@@ -39,6 +39,8 @@ _ROUNDS_TO_SEEM_ALONE = 16
 _LANES_IN_A_ROUND = 4  # of those that could each fill it
 # A light caller waits for the round under way, so rounds are this short while one is about.
 _CONTENDED_BATCH_TOKENS = MAX_BATCH_TOKENS // 8
+# Otherwise a plan goes on past its pauses for this long, since a round looks over the whole queue.
+_PLAN_TURN_SECONDS = 0.001
 
 
 class Batcher(Generic[JobT]):
@@ -137,9 +139,10 @@ class Batcher(Generic[JobT]):
             requests += self._background(is_idle=not lanes)
         self._lone_rounds = self._lone_rounds + 1 if len(requests) == 1 else 0
         self._advance(requests)
-        per_token = (time.monotonic() - started) / (sum(each.tokens for each in requests) or 1)
+        # One more for each, since a plan's turn with no job takes time too.
+        per_token = (time.monotonic() - started) / (sum(each.tokens + 1 for each in requests) or 1)
         for request in requests:
-            request.cost += per_token * request.tokens
+            request.cost += per_token * (request.tokens + 1)
         self._lanes.end_round(lanes, [request for request in requests if not request.finished])
         # One wake-up of the event loop serves the whole round.
         if finished := [request for request in requests if request.finished]:
@@ -214,8 +217,11 @@ class Batcher(Generic[JobT]):
         """Once a plan's jobs are all finished, get its next ones or its answer."""
         if request.waiting or request.finished:
             return
+        turn_ends = time.monotonic() + _PLAN_TURN_SECONDS
         try:
             jobs = next(request.plan)
+            while not (jobs or self._lanes.are_contended) and time.monotonic() < turn_ends:
+                jobs = next(request.plan)
         except StopIteration as answer:
             request.result, request.finished = answer.value, True
         except Exception as fault:
