@@ -37,8 +37,8 @@ _FOREVER_MS = 2**31 - 1  # as gRPC spells it
 
 # A call needs the GIL several times, and by default waits 5 ms for it whenever a model is busy.
 _GIL_TURN_SECONDS = 0.0005
-# At the default of 700, the jobs in a full queue set off collections, which stall every caller.
-_OBJECTS_BETWEEN_COLLECTIONS = 10_000
+# A collection stalls every caller. The young ones stay small, and full ones, of 30 ms, become rare.
+_COLLECTION_THRESHOLDS = 700, 5, 400
 
 
 class Worker:
@@ -79,7 +79,7 @@ class Worker:
             listeners = [self._serve_http(http, rpcs, security)] if http else []
             sys.setswitchinterval(_GIL_TURN_SECONDS)
             gc.freeze()  # What is loaded by now is long-lived, so collections need not walk it.
-            gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+            gc.set_threshold(*_COLLECTION_THRESHOLDS)
             ready = await self._update_health()
             await server.start()
             self._declare(ready)
