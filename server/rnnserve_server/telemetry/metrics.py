@@ -171,7 +171,7 @@ class ModelMetrics:
     """The series of one version of a model. Most exist at zero from the start."""
 
     def __init__(self, metrics: Metrics, model: str, version: str = "") -> None:
-        self.buffers = buffers = metrics.buffers
+        buffers = metrics.buffers
         self.record_work = cache(lambda caller: buffers.counter(metrics.work.labels(model, caller)))
         self._lengths = cache(lambda: metrics.lengths.labels(model, version))
         self._confidence = cache(lambda: metrics.confidence.labels(model, version))
@@ -186,8 +186,7 @@ class ModelMetrics:
         self._count_unknown = buffers.counter(metrics.unknown_characters.labels(model))
         self.record_queue_depth = buffers.gauge(metrics.queue_depth.labels(model))
         self.open_streams = metrics.open_streams.labels(model)
-        self.queue_wait = metrics.queue_wait.labels(model)
-        self.record_queue_wait = buffers.add(self.queue_wait.observe_all)
+        self.record_queue_wait = buffers.add(metrics.queue_wait.labels(model).observe_all)
         self.record_batch = buffers.add(self._write_batches)
         """It takes the batch's lengths with its seconds."""
         self._inference = metrics.inference.labels(model)

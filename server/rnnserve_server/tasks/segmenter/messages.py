@@ -65,15 +65,21 @@ _plain_setups: WeakKeyDictionary[Engine, dict[bytes, _Setup]] = WeakKeyDictionar
 def plan_words(
     reply_type: type[Reply], model: ServedModel[Engine], call: SegmentCall
 ) -> Plan[SegmentJob, Reply]:
+    return (yield from _answer(reply_type(), model, call, _words_setup(model, call)))
+
+
+def _words_setup(model: ServedModel[Engine], call: SegmentCall) -> _Setup:
     asked: SegmentOptions = call.request.options
+    # What a name stands for may change at a reload, and a list may be megabytes to serialize.
+    has_names = asked.dictionaries or asked.own_dictionaries or asked.synonyms
+    if has_names or asked.user_words or asked.stop_words:
+        return _set_up_words(model, call)
     key, known = asked.SerializeToString(), _plain_setups.setdefault(model.pipeline, {})
     if not (setup := known.get(key)):
         setup = _set_up_words(model, call)
-        # What a name stands for may change at a reload.
-        has_names = asked.dictionaries or asked.own_dictionaries or asked.synonyms
-        if len(key) <= _MAX_PLAIN_BYTES and len(known) < _MAX_PLAIN_SETUPS and not has_names:
+        if len(key) <= _MAX_PLAIN_BYTES and len(known) < _MAX_PLAIN_SETUPS:
             known[key] = setup
-    return (yield from _answer(reply_type(), model, call, setup))
+    return setup
 
 
 def _set_up_words(model: ServedModel[Engine], call: SegmentCall) -> _Setup:
