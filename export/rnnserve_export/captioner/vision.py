@@ -94,10 +94,13 @@ class _Vision:
     def linear(self, name: str, inputs: Value) -> Value:
         """In integers. A run has one picture, so no neighbour sways the inputs' scale."""
         graph, op = self.graph, self.graph.op
-        weight = op("Transpose", self.weight(f"{name}.weight"))
-        peaks = op("ReduceMax", op("Abs", weight), graph.ints(0), keepdims=0)
+        # These steps make no copy of the floats, which would take most of the time to load.
+        weight = self.weight(f"{name}.weight")
+        ends = (op(end, weight, graph.ints(1), keepdims=0) for end in ("ReduceMin", "ReduceMax"))
+        peaks = op("Max", *(op("Abs", each) for each in ends))
         weight_scale = op("Div", peaks, graph.number(_MAX_WEIGHT))
-        rounded = op("Cast", op("Round", op("Div", weight, weight_scale)), to=INT8)
+        zeros = op("Cast", op("Sub", peaks, peaks), to=INT8)
+        rounded = op("Transpose", op("QuantizeLinear", weight, weight_scale, zeros, axis=0))
         steps, input_scale, zero = graph.ops(3, "DynamicQuantizeLinear", inputs)
         product = op("Cast", op("MatMulInteger", steps, rounded, zero), to=FLOAT)
         product = op("Mul", product, op("Mul", input_scale, weight_scale))

@@ -4,11 +4,9 @@ import re
 from fractions import Fraction
 from typing import NamedTuple
 
-from cn2an import cn2an
-
-from rnnserve_models.answerer.equation import write_value
 from rnnserve_models.decoding.symbols import Slot
 from rnnserve_models.seq2seq.encoding import Span, integer_slot
+from rnnserve_models.text.numerals import read_numeral
 
 HAN_NUMERAL = (
     "(?:(?:[一二两三四五六七八九](?:千(?![米克瓦])|百))(?:零?[一二两三四五六七八九]百)?"
@@ -93,4 +91,4 @@ def value_of(numeral: str) -> Fraction:
 def _digits(numeral: str) -> str:
     if numeral[0].isdecimal():
         return re.sub(r"^0+(?=\d)", "", numeral.replace(",", ""))
-    return "100" if numeral == "百" else write_value(Fraction(str(cn2an(numeral, "smart"))))
+    return "100" if numeral == "百" else str(read_numeral(numeral))

@@ -26,7 +26,7 @@ def stored_weights(folder: Path | None) -> bytes | None:
     """Return the weights from the user's folder, or else from the cache if it has them whole."""
     if folder is None:
         with suppress(OSError):
-            return _verified(_hub_file(local_files_only=True))
+            return _verified(_cached_file())
         return None
     remedy = f"fill it with `rnnserve models pull --to {folder}`"
     if not (folder / FILE).is_file():
@@ -39,11 +39,11 @@ def stored_weights(folder: Path | None) -> bytes | None:
 def download_weights() -> bytes:
     """Fetch the weights into Hugging Face's cache, over a damaged copy if there is one."""
     with suppress(OSError):
-        if not _verified(cached := _hub_file(local_files_only=True)):
-            # Even a forced download would keep it. The path is REPOSITORY/snapshots/REVISION/FILE.
+        if not _verified(cached := _cached_file()):
+            # Even a forced download would keep it.
             delete_cached(cached, cache=cached.parents[2])
     try:
-        weights = _verified(_hub_file())
+        weights = _verified(_downloaded_file())
     except Exception as error:  # The hub's errors and its HTTP library's share no narrower base.
         cause = str(error.__cause__ or error).partition("\n")[0]
         raise NotReadyError(
@@ -61,13 +61,20 @@ def fetch_weights(folder: Path | None) -> bytes:
     return download_weights()
 
 
-def _hub_file(local_files_only: bool = False) -> Path:
+def _cached_file() -> Path:
+    """By the cache's documented layout. The hub's client takes a third of a second to say it."""
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    folder = "--".join(["models", *REPOSITORY.split("/")])
+    return Path(HF_HUB_CACHE, folder, "snapshots", _REVISION, FILE)
+
+
+def _downloaded_file() -> Path:
     from huggingface_hub import constants, hf_hub_download
 
     if os.environ.get("HF_ENDPOINT"):
         constants.HF_HUB_DISABLE_XET = True  # Xet would take the bytes from its own host.
-    path = hf_hub_download(REPOSITORY, FILE, revision=_REVISION, local_files_only=local_files_only)
-    return Path(path)
+    return Path(hf_hub_download(REPOSITORY, FILE, revision=_REVISION))
 
 
 def _verified(path: Path) -> bytes | None:

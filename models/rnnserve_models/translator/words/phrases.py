@@ -5,10 +5,10 @@ from contextlib import suppress
 from decimal import Decimal
 
 import regex
-from cn2an import cn2an
 from text_to_num import text2num
 
 from rnnserve_models.decoding.symbols import Slot
+from rnnserve_models.text.numerals import read_numeral
 from rnnserve_models.translator.spans import number_slot, write_number
 from rnnserve_models.translator.structure.patterns import FLAGS
 from rnnserve_models.translator.words.term import Term
@@ -106,5 +106,5 @@ def _value(numeral: str) -> Decimal:
     if numeral[0].isdecimal():
         return Decimal(numeral)
     scale = {"万": 4, "亿": 8}.get(numeral[-1], 0) if "点" in numeral else 0
-    digits = "一百" if numeral == "百" else numeral[: -1 if scale else None].replace("〇", "零")
-    return Decimal(f"{Decimal(str(cn2an(digits, 'normal'))).scaleb(scale).normalize():f}")
+    digits = "一百" if numeral == "百" else numeral[: -1 if scale else None]
+    return Decimal(f"{read_numeral(digits).scaleb(scale).normalize():f}")
