@@ -2,6 +2,8 @@
 
 import asyncio
 from collections.abc import Mapping
+from functools import cache
+from typing import cast
 
 import grpc
 from google.protobuf.message import DecodeError
@@ -15,6 +17,16 @@ from rnnserve_server.rpc.servicer import Handlers
 _LIFETIME_SECONDS = 0.5
 
 
+class _SharedContext:
+    """The context of each call in a tunnel. gRPC is asked only once for what they share."""
+
+    def __init__(self, context: Context) -> None:
+        self.invocation_metadata = cache(context.invocation_metadata)
+        self.peer, self.auth_context = cache(context.peer), cache(context.auth_context)
+        self.time_remaining, self.abort = context.time_remaining, context.abort
+        self.set_trailing_metadata = context.set_trailing_metadata
+
+
 class TunnelService:
     NAME = "rnnserve.v1.TunnelService"
 
@@ -26,7 +38,7 @@ class TunnelService:
 
     async def _tunnel(self, _messages: object, context: Context) -> None:
         loop = asyncio.get_running_loop()
-        end = loop.time() + _LIFETIME_SECONDS
+        end, shared = loop.time() + _LIFETIME_SECONDS, cast(Context, _SharedContext(context))
         while loop.time() < end:
             try:
                 async with asyncio.timeout_at(end):
@@ -41,5 +53,5 @@ class TunnelService:
             except (DecodeError, KeyError):
                 fault = f"a TunnelRequest's method is one of {', '.join(self._rpcs)}"
                 await abort(context, InvalidInputError(fault))
-            response = await rpc.call(call.request, context)
+            response = await rpc.call(call.request, shared)
             await context.write(TunnelResponse(response=response).SerializeToString())

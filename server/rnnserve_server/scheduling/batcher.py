@@ -136,33 +136,37 @@ class Batcher(Generic[JobT]):
         started = time.monotonic()
         requests, lanes = self._schedule()
         if self._lanes.background:
-            requests += self._background(is_idle=not lanes)
+            requests += self._background(is_idle=not requests)
         self._lone_rounds = self._lone_rounds + 1 if len(requests) == 1 else 0
         self._advance(requests)
-        # One more for each, since a plan's turn with no job takes time too.
-        per_token = (time.monotonic() - started) / (sum(each.tokens + 1 for each in requests) or 1)
+        seconds, finished, unfinished = time.monotonic() - started, [], []
+        tokens = sum(map(by_length, requests)) + len(requests)
         for request in requests:
-            request.cost += per_token * (request.tokens + 1)
-        self._lanes.end_round(lanes, [request for request in requests if not request.finished])
-        # One wake-up of the event loop serves the whole round.
-        if finished := [request for request in requests if request.finished]:
+            # One more for each, since a plan's turn with no job takes time too.
+            request.cost += seconds * (request.tokens + 1) / tokens
+            (finished if request.finished else unfinished).append(request)
+        self._lanes.end_round(lanes, unfinished)
+        if finished:  # One wake-up of the event loop serves the whole round.
             self._finished.post(finished)
 
     def _advance(self, requests: list[Request[JobT]]) -> None:
-        owners = {id(job): request for request in requests for job in request.running}
-        by_version: dict[int, list[JobT]] = defaultdict(list)
+        by_version: dict[int, list[Request[JobT]]] = defaultdict(list)
         for request in requests:
-            by_version[id(request.pipeline)] += request.running
-        for jobs in by_version.values():
-            for batch in group_by_length(jobs, MAX_BATCH_TOKENS):
+            by_version[id(request.pipeline)].append(request)
+        for owners in by_version.values():
+            jobs = [job for request in owners for job in request.running]
+            for batch in group_by_length(jobs, MAX_BATCH_TOKENS) if len(jobs) != 1 else [jobs]:
                 self._step(batch, owners)
         for request in requests:
-            request.waiting += [job for job in reversed(request.running) if job.tokens]
+            request.waiting += filter(by_length, reversed(request.running))
             request.running = []
             self._resume(request)
 
     def _schedule(self) -> tuple[list[Request[JobT]], list[Lane[JobT]]]:
         """Return the requests of this round, with their `running` jobs chosen, and their lanes."""
+        if lone := self._lanes.take_lone():
+            self._take_jobs(lone, MAX_BATCH_TOKENS)
+            return [lone], []
         requests: list[Request[JobT]] = []
         lanes = self._lanes.in_turn()
         is_short = self._lanes.are_contended and any(lane.is_backlogged for lane in lanes)
@@ -197,20 +201,22 @@ class Batcher(Generic[JobT]):
 
     def _take_jobs(self, request: Request[JobT], budget: int) -> int:
         """Start a request's next jobs, at least one, and return their tokens with padding."""
+        now = time.monotonic()
         if request.first_turn is None:
-            request.first_turn = time.monotonic()
-            self._metrics.record_queue_wait(request.first_turn - request.arrival)
-        if request.is_abandoned(time.monotonic()):
+            request.first_turn = now
+            self._metrics.record_queue_wait(now - request.arrival)
+        if request.is_abandoned(now):
             self._fail(request, DeadlineError("the deadline passed while the request was queued"))
         self._resume(request)
-        padded = 0
-        while request.waiting:
-            with_next = max(padded, request.waiting[-1].tokens * (len(request.running) + 1))
-            if request.running and with_next > budget:
-                break
-            request.running.append(request.waiting.pop())
-            padded = with_next
-        request.tokens = padded
+        count = padded = 0
+        for job in reversed(request.waiting):
+            if (with_job := job.tokens * (count + 1)) > padded:
+                if count and with_job > budget:
+                    break
+                padded = with_job
+            count += 1
+        request.running, request.tokens = request.waiting[: -count - 1 : -1], padded
+        del request.waiting[len(request.waiting) - count :]
         return padded
 
     def _resume(self, request: Request[JobT]) -> None:
@@ -227,22 +233,21 @@ class Batcher(Generic[JobT]):
         except Exception as fault:
             self._fail(request, fault)
         else:
-            unfinished = [job for job in jobs if job.tokens]
-            request.waiting = sorted(unfinished, key=by_length)[::-1]
+            request.waiting = sorted(filter(by_length, jobs), key=by_length)[::-1]
 
-    def _step(self, batch: list[JobT], owners: dict[int, Request[JobT]]) -> None:
-        lengths = [job.tokens for job in batch]
-        started = time.perf_counter()
+    def _step(self, batch: list[JobT], owners: list[Request[JobT]]) -> None:
+        lengths, started = list(map(by_length, batch)), time.perf_counter()
         try:
-            owners[id(batch[0])].pipeline.step(batch)
+            owners[0].pipeline.step(batch)
         except Exception as fault:
+            owner_of = {id(job): request for request in owners for job in request.running}
             if len(batch) == 1:
-                self._fail(owners[id(batch[0])], fault)
+                self._fail(owner_of[id(batch[0])], fault)
                 return
             # Run them one by one, so that only the culprit's request fails.
             for job in batch:
-                if job.tokens and not owners[id(job)].finished:
-                    self._step([job], owners)
+                if job.tokens and not (owner := owner_of[id(job)]).finished:
+                    self._step([job], [owner])
         else:
             self._metrics.record_batch((lengths, time.perf_counter() - started))
 

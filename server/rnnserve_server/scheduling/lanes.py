@@ -72,6 +72,14 @@ class Lanes(Generic[JobT]):
         """Whether a light caller has lately found another's backlog here."""
         return time.monotonic() < self._contended_until
 
+    def take_lone(self) -> Request[JobT] | None:
+        """Return a short request that has the model to itself, and so needs no lane."""
+        if self._lanes or self.background or len(self.arrivals) != 1:
+            return None
+        first = self.arrivals[0]
+        is_plain = first.size <= _SHORT_REQUEST_BYTES and first.lane is not BACKGROUND
+        return self.arrivals.popleft() if is_plain else None
+
     def in_turn(self, light_first: bool = True) -> list[Lane[JobT]]:
         """Return the lanes that the next round may serve, in order.
 
@@ -93,7 +101,8 @@ class Lanes(Generic[JobT]):
             if request.lane is BACKGROUND:
                 self.background.appendleft(request)
             else:
-                self._lanes[request.lane].older.append(request)
+                (lane := self._lane(request.lane)).older.append(request)
+                lane.is_backlogged = True
         for lane in served:
             del self._lanes[lane.key]
             if lane.new or lane.older:
@@ -104,7 +113,11 @@ class Lanes(Generic[JobT]):
         if request.lane is BACKGROUND:
             self.background.append(request)
             return
-        if not (lane := self._lanes.get(request.lane)):
-            lane = self._lanes[request.lane] = Lane(request.lane)
+        lane = self._lane(request.lane)
         # Begun at once, a long one would only wait in a larger form.
         (lane.new if request.size <= _SHORT_REQUEST_BYTES else lane.older).append(request)
+
+    def _lane(self, key: Hashable) -> Lane[JobT]:
+        if not (lane := self._lanes.get(key)):
+            lane = self._lanes[key] = Lane(key)
+        return lane

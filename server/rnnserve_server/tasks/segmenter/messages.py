@@ -35,7 +35,7 @@ MAX_DOCUMENT_CHARS = 1_000_000
 """For tokens and keywords, which are worked out over a whole text while other requests wait."""
 
 _BLOCK_TEXTS = 512  # Their jobs are made and sorted in one go.
-_MAX_PLAIN_BYTES, _MAX_PLAIN_SETUPS = 20, 256
+_MAX_SHORT_BYTES, _MAX_PLAIN_BYTES, _MAX_PLAIN_SETUPS = 1 << 14, 20, 256
 _MAX_REPLY_MEMORY = 256 << 20
 _MEMORY_BETWEEN_PAUSES = 4 << 20
 _OFFSET_UNITS = frozenset(common_pb2.OffsetUnit.values())
@@ -46,6 +46,7 @@ _flags = cache(SegmentFlags)
 
 class SegmentCall(NamedTuple):
     request: Any
+    size: int
     own_dictionaries: list[Dictionary]
     limits: Limits
 
@@ -69,15 +70,15 @@ def plan_words(
 
 
 def _words_setup(model: ServedModel[Engine], call: SegmentCall) -> _Setup:
-    asked: SegmentOptions = call.request.options
-    # What a name stands for may change at a reload, and a list may be megabytes to serialize.
-    has_names = asked.dictionaries or asked.own_dictionaries or asked.synonyms
-    if has_names or asked.user_words or asked.stop_words:
+    if call.size > _MAX_SHORT_BYTES:
         return _set_up_words(model, call)
+    asked: SegmentOptions = call.request.options
     key, known = asked.SerializeToString(), _plain_setups.setdefault(model.pipeline, {})
     if not (setup := known.get(key)):
         setup = _set_up_words(model, call)
-        if len(key) <= _MAX_PLAIN_BYTES and len(known) < _MAX_PLAIN_SETUPS:
+        # What a name stands for may change at a reload.
+        has_names = asked.dictionaries or asked.own_dictionaries or asked.synonyms
+        if len(key) <= _MAX_PLAIN_BYTES and len(known) < _MAX_PLAIN_SETUPS and not has_names:
             known[key] = setup
     return setup
 

@@ -38,7 +38,7 @@ class _SegmenterMethod(Method[Any, Reply]):
 
         def submit(own: list[Dictionary]) -> Awaitable[Reply]:
             return model.submit(
-                self.plan(model, SegmentCall(request, own, self.limits)), size, timeout
+                self.plan(model, SegmentCall(request, size, own, self.limits)), size, timeout
             )
 
         async def resolve_and_submit() -> Reply:
