@@ -22,7 +22,8 @@ python "$recipes/segmenter_data.py" "$data" "$work/plain" "$news/train.pos.txt.x
 
 credit="People's Daily, January 1998: Peking University and Fujitsu. Balanced corpus: the \
 State Language Commission (inferred), from liwenzhu/corpusZh. SXU corpus: Shanxi University. \
-Novel, for dev only: Ye et al. 2019. Model-labelled text: KdConv, CrossWOZ, HowToCook, \
+For dev only, a novel: Ye et al. 2019, and the Chinese Weibo Treebank: Wang, Kong, Mazaitis and \
+Cohen 2014. Model-labelled text: KdConv, CrossWOZ, HowToCook, \
 LawRefBook, CSL, THUCNews, Tatoeba, Linux China, Wikipedia, TICO-19, Cataclysm: Dark Days Ahead, \
 and the reviews and posts of the sentiment model. Its teacher is Google's bert-base-chinese, \
 fine-tuned. Entity spans: Jie et al. 2019 and CLUENER2020. Word lists: jieba, THUOCL \
@@ -32,16 +33,21 @@ terms="Research only. The People's Daily, balanced and SXU corpora, the entity s
 most of the reviews state no terms, and some reviews are non-commercial. The novel is from an \
 MPL-2.0 repository. CC-CEDICT, Wikipedia and Cataclysm are CC BY-SA, and Tatoeba is CC BY 2.0 FR. \
 The rest are from repositories under MIT, Apache-2.0 or looser terms, or are laws."
-modern=(--partial "$work/modern/swapped.part" --credit "$credit" --terms "$terms")
 student=$work/first/segmenter
-train --partial "$work/modern/raw.part" "${modern[@]}" --lexicon "$work/modern/words.txt" \
-    --epochs 6 --out "$student"
+train --partial "$work/modern/raw.part" --partial "$work/modern/swapped.part" \
+    --lexicon "$work/modern/words.txt" --embedding-size 16 --epochs 6 \
+    --credit "$credit" --terms "$terms" --out "$student"
 
 "$recipes/teach_tagging.sh" "$data" "$work"
 python "$recipes/taught_cuts.py" "$work/taught.jsonl" "$student" "$news/train.txt.xz" "$work/modern"
-rnnserve train segmenter "$news/train.txt.xz" "${dev[@]}" --from "$student" \
-    --partial "$work/modern/taught.part" "${modern[@]}" \
-    --epochs 2 --learning-rate 0.003 --out "$work/segmenter"
+fine_tune() {
+    rnnserve train segmenter "$news/train.txt.xz" "${dev[@]}" \
+        --partial "$work/modern/taught.part" --credit "$credit" --terms "$terms" "$@"
+}
+fine_tune --from "$student" --partial "$work/modern/swapped.part" \
+    --epochs 5 --learning-rate 0.004 --out "$work/second/segmenter"
+fine_tune --from "$work/second/segmenter" --dev "$corpora/weibo/dev.txt.xz" \
+    --epochs 3 --learning-rate 0.003 --seed 3 --out "$work/segmenter"
 
 rnnserve train tags "$news/train.pos.txt.xz" "$work"/modern/{swapped,taught}.pos \
     --from "$work/segmenter" --dev "$news/dev.pos.txt.xz" --epochs 4 \
@@ -51,4 +57,4 @@ rnnserve train tags "$news/train.pos.txt.xz" "$work"/modern/{swapped,taught}.pos
 the model-labelled text of the segmenter." \
     --terms "research only." \
     --notes "It cuts to the PKU standard, and tags with People's Daily's tags. The word scores are \
-on news and a novel together. tag_f1 and the learning curve are the tags', on news alone."
+on news, a novel and posts together. tag_f1 and the learning curve are the tags', on news alone."

@@ -19,7 +19,7 @@ from rnnserve_models.vectors.table import read_vectors, start_from_vectors, vect
 
 Item = TypeVar("Item")
 
-_SHAPE = ("cell", "bidirectional", "width", "layers")
+_SHAPE = ("cell", "bidirectional", "width", "embedding_size", "layers")
 _DEV_SHARE = 0.1
 _MAX_DEV_ITEMS = 5000
 

@@ -120,6 +120,11 @@ def discover(
 
 @training.command("segmenter")
 @training.text_model
+@click.option(
+    "--embedding-size",
+    type=click.IntRange(1, 1024),
+    help="The size of a character's vector. Smaller is faster.  [default: 32]",
+)
 @training.auxiliary("A corpus that follows another standard, to learn from too.")
 @click.option(
     "--partial",

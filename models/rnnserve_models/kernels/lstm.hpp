@@ -65,7 +65,7 @@ class Recurrent {
     }
   }
 
-  // sequences: (places, inputs) -> states: (places, outputs). It calls meanwhile(step) at each step.
+  // sequences: (places, inputs) -> states: (places, outputs). Each step calls meanwhile(step).
   template <int N, class Meanwhile = void (&)(int)>
   void read(const float* sequences, const Packed& order, float* states,
             const Meanwhile& meanwhile = rest) const {
@@ -77,7 +77,8 @@ class Recurrent {
       const int count = std::min(run, order.steps - done);
       const int firsts[] = {done, order.steps - done - count};
       const auto gates = [&](int way, int row) {
-        return projected.data() + (way * run * abreast + row - order.start(firsts[way])) * 4 * width;
+        const int place = way * run * abreast + row - order.start(firsts[way]);
+        return projected.data() + place * 4 * width;
       };
       for (int way = 0; way < ways; ++way) {
         const int first = order.start(firsts[way]), rows = order.start(firsts[way] + count) - first;

@@ -35,8 +35,8 @@ inline py::list judge_runs(std::u32string& text, const uint8_t* kinds, uint8_t* 
     const size_t end = std::find_if(&text[start], &text.back(), ends_run) - text.data();
     if (std::all_of(&text[start], &text[end], is_plain)) {
       std::fill(gaps + start, gaps + end - 1, JOIN);
-      const bool is_model = !is_digit(text[start]) && std::any_of(&text[start], &text[end], is_digit);
-      if (is_model) gaps[start - 1] = gaps[end - 1] = CUT;
+      const bool has_digit = std::any_of(&text[start], &text[end], is_digit);
+      if (has_digit && !is_digit(text[start])) gaps[start - 1] = gaps[end - 1] = CUT;  // as V12
     } else {
       if (text[start] == U'-' && ends_quantity(start - 1)) text[start] = U'~';
       PyObject* run =

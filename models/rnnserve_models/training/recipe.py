@@ -17,6 +17,8 @@ class Recipe(pydantic.BaseModel, frozen=True):
     bidirectional: bool = True
     width: int
     """The size of the recurrent state, in each direction."""
+    embedding_size: int | None = None
+    """The size of a segmenter's vector for each character, which its recurrent layer reads."""
     layers: int | None = None
     """The depth of an encoder-decoder's encoder."""
     dropout: float | None = None

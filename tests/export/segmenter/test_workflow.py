@@ -108,3 +108,13 @@ def test_partly_cut_text_teaches_the_cuts_that_it_knows(corpus, tmp_path):
     assert Segmenter.load(tmp_path / "m").segment("甲乙丙丁戊己庚").words[:2] == ["甲乙", "丙丁戊"]
     with pytest.raises(InvalidInputError, match=r"corpus\.txt:\d+: "):
         read_partial(corpus)
+
+
+def test_fine_tuning_keeps_the_size_of_the_embedding(corpus, tmp_path):
+    train("segmenter", corpus, "--out", tmp_path / "small", *SMALL, "--embedding-size", 8)
+    tuning = "segmenter", corpus, "--from", tmp_path / "small", "--out", tmp_path / "tuned"
+    train(*tuning, "--epochs", 1)
+    manifest = Bundle.open(tmp_path / "tuned").manifest
+    assert manifest.recipe["embedding_size"] == 8
+    assert manifest.scores["f1"] > 98
+    assert "its embedding_size is 8" in run_cli("train", *tuning, "--embedding-size", 16).stderr

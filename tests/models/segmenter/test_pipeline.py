@@ -144,3 +144,8 @@ def test_threads_may_share_a_segmenter(segmenter):
 )
 def test_brands_and_todays_words_are_whole(segmenter, text, word):
     assert word in segmenter.segment(text).words
+
+
+def test_the_sentence_decides_between_words_that_overlap(segmenter):
+    assert segmenter.segment("他把手举得很高").words[1:4] == ["把", "手", "举"]
+    assert "把手" in segmenter.segment("门的把手坏了").words

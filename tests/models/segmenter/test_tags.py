@@ -78,3 +78,7 @@ def test_a_name_that_holds_a_common_word_is_whole(segmenter):
 
 def test_a_measure_word_needs_no_number(segmenter):
     assert "张/q" in tagged(segmenter, "帮我抽张纸巾")
+
+
+def test_a_dish_that_begins_with_a_surname_is_a_noun(segmenter):
+    assert "胡辣汤/n" in tagged(segmenter, "奶奶炖了一锅胡辣汤")

@@ -1,7 +1,7 @@
 """Joins a surname to its given name, which the PKU standard keeps apart."""
 
 from collections.abc import Sequence
-from itertools import compress, pairwise
+from itertools import compress
 
 from rnnserve_models.segmenter.rules import CUT, Gaps
 
@@ -30,13 +30,10 @@ def join_names(
     """Return the ends and the tags once each surname and its given name are one word."""
     if PERSON not in tags:
         return ends, tags
-    kept, is_surname = [], False
-    for number, (start, end) in enumerate(pairwise([0, *ends])):
-        is_surname = (
-            not is_surname
-            and number + 1 < len(ends)
-            and is_full_name(folded, (start, end, ends[number + 1]), tags[number : number + 2])
-            and gaps[end] != CUT
-        )
-        kept.append(not is_surname)
+    kept, borders = [True] * len(ends), [0, *ends]
+    for at in (at for at, tag in enumerate(tags[:-1]) if tag == PERSON):
+        start, middle, end = borders[at : at + 3]
+        is_name = is_full_name(folded, (start, middle, end), tags[at : at + 2])
+        is_given_name = at and not kept[at - 1]
+        kept[at] = bool(is_given_name or not is_name or gaps[middle] == CUT)
     return list(compress(ends, kept)), list(compress(tags, kept))

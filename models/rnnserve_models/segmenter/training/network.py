@@ -9,7 +9,7 @@ from rnnserve_models.text.ngrams import LENGTHS
 from rnnserve_models.training.cells import Recurrent
 from rnnserve_models.training.recipe import Recipe
 
-_INPUT_SIZE = 32
+_EMBEDDING_SIZE = 32
 _CONTEXT_SIZE = 8  # of a bigram's vector, and of a word class's
 # Features are hidden in training as often as text from another domain lacks them.
 _HIDDEN_CHARS = 0.03
@@ -24,17 +24,18 @@ class Tagger(nn.Module):
 
     def __init__(self, recipe: Recipe, vocabulary: Vocabulary) -> None:
         super().__init__()
+        size = recipe.embedding_size or _EMBEDDING_SIZE
         attributes = torch.from_numpy(vocabulary.class_attributes)
         self.register_buffer("class_attributes", attributes, persistent=False)
-        self.chars = nn.Embedding(int(vocabulary.char_ids.max()) + 1, _INPUT_SIZE)
+        self.chars = nn.Embedding(int(vocabulary.char_ids.max()) + 1, size)
         self.bigrams = nn.Embedding(len(vocabulary.bigrams) + 1, _CONTEXT_SIZE, 0, sparse=True)
         self.attributes = nn.Embedding(int(attributes.max()) + 1, _CONTEXT_SIZE, 0)
         # A convolution over time tells each character of the n-grams that it may be part of.
         self.context = nn.Conv1d(
-            (1 + len(LENGTHS)) * _CONTEXT_SIZE, _INPUT_SIZE, REACH + 1, padding=REACH, bias=False
+            (1 + len(LENGTHS)) * _CONTEXT_SIZE, size, REACH + 1, padding=REACH, bias=False
         )
         self.dropout = nn.Dropout(_DROPOUT)
-        self.recurrent = Recurrent(recipe, _INPUT_SIZE, len(TAGS))
+        self.recurrent = Recurrent(recipe, size, len(TAGS))
         with torch.no_grad():
             self.chars.weight *= 0.1
             self.attributes.weight *= 0.1
