@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from rnnserve import Error, Segmentation, Sentiment
@@ -16,6 +17,9 @@ MIN_CONFIDENCE = 0.7
 
 _SURPRISE_CONFIDENCE = 0.85
 _BEST_QUOTED_CHARS = range(6, 25)
+_AGREEMENT_MERIT = 2000
+# Short clauses recur from review to review, so the verdicts on the first of them are kept.
+_MAX_COMMON_CHARS, _MAX_COMMON_CLAUSES = 8, 30_000
 _MAX_PLAIN_CHARS = 200
 _PLAIN_CONFIDENCE = 0.95
 _RESERVATION = re.compile(
@@ -34,23 +38,38 @@ class Opinion(NamedTuple):
     """By label, those that have a term."""
 
 
-class Models(NamedTuple):
-    classify: Many[Sentiment]
-    segment: Many[Segmentation]
+class _Verdict(NamedTuple):
+    """On a clause, whichever review it stands in."""
+
+    label: str
+    merit: int
+    stands_alone: bool
+    """Whether it counts even in a review of another label."""
+
+
+class Models:
+    def __init__(self, classify: Many[Sentiment], segment: Many[Segmentation]) -> None:
+        self._classify, self._segment = classify, segment
+        self._common: dict[str, _Verdict | None] = {}
 
     def read(self, texts: list[str]) -> Iterator[Opinion | Error]:
         """Clauses double the classifier's work, so it gets each once, and none without a term."""
-        labelled = dict(zip(texts, self.classify(texts), strict=True))
-        parsed = list(map(_parse, texts, map(labelled.__getitem__, texts), self.segment(texts)))
+        labelled = dict(zip(texts, self._classify(texts), strict=True))
+        parsed = list(map(_parse, texts, map(labelled.__getitem__, texts), self._segment(texts)))
         clauses = {clause for each in parsed if not isinstance(each, Error) for clause in each[2]}
-        asked = list(clauses - labelled.keys())
-        labelled |= zip(asked, self.classify(asked), strict=True)
+        new = clauses.difference(self._common)
+        asked = list(new.difference(labelled))
+        labelled.update(zip(asked, self._classify(asked), strict=True))
+        verdicts = self._common | {clause: _verdict(clause, labelled[clause]) for clause in new}
+        short = (clause for clause in new if len(clause) <= _MAX_COMMON_CHARS)
+        room = _MAX_COMMON_CLAUSES - len(self._common)
+        self._common |= {clause: verdicts[clause] for clause in islice(short, room)}
         for each in parsed:
             if isinstance(each, Error):
                 yield each
             else:
                 whole, words, own = each
-                yield Opinion(whole, words, _by_label(own, whole.label, labelled))
+                yield Opinion(whole, words, _by_label(own, whole.label, verdicts))
 
 
 def _parse(
@@ -75,20 +94,26 @@ def _is_plain_praise(text: str, whole: Sentiment) -> bool:
     return is_sure and len(text) <= _MAX_PLAIN_CHARS and not _RESERVATION.search(text)
 
 
+def _verdict(clause: str, opinion: Sentiment | Error) -> _Verdict | None:
+    if isinstance(opinion, Error) or opinion.label in ("neutral", "uncertain"):
+        return None
+    if (sure := opinion.scores[opinion.label]) < MIN_CONFIDENCE:
+        return None
+    stands_alone = sure >= _SURPRISE_CONFIDENCE or bool(_RESERVATION.search(clause))
+    return _Verdict(opinion.label, int(1000 * (_is_quotable(clause) + sure)), stands_alone)
+
+
 def _by_label(
-    clauses: Clauses, whole: str, labelled: dict[str, Sentiment | Error]
+    clauses: Clauses, whole: str, verdicts: dict[str, _Verdict | None]
 ) -> dict[str, list[Quoted]]:
     found: dict[str, list[Quoted]] = {}
     for text, own in clauses.items():
-        opinion = labelled[text]
-        if isinstance(opinion, Error) or opinion.label in ("neutral", "uncertain"):
-            continue
-        # A clause that its review bears out is the less likely to have been misread.
-        agrees, sure = opinion.label == whole, opinion.scores[opinion.label]
-        if sure < (MIN_CONFIDENCE if agrees or _RESERVATION.search(text) else _SURPRISE_CONFIDENCE):
-            continue
-        merit = 2 * agrees + _is_quotable(text) + sure
-        found.setdefault(opinion.label, []).append(Quoted(own, int(1000 * merit), text))
+        if verdict := verdicts[text]:
+            label, merit, stands_alone = verdict
+            # A clause that its review bears out is the less likely to have been misread.
+            if label == whole or stands_alone:
+                quoted = Quoted(own, merit + _AGREEMENT_MERIT * (label == whole), text)
+                found.setdefault(label, []).append(quoted)
     return found
 
 

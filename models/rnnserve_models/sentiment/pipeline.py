@@ -1,6 +1,7 @@
 """The classifier: text to features, features to probabilities, and those to a label."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Self, cast
 
 import numpy as np
@@ -52,13 +53,18 @@ class Classifier(Model):
         check_collection(texts, "texts")
         check_confidence(min_confidence)
 
-        def results() -> Iterator[Sentiment]:
-            for block in blocks(check_texts(texts)):
-                works = [Labelling(self, text, min_confidence, clauses) for text in block]
-                run_all(self, [job for work in works for job in work.jobs])
-                yield from (work.result() for work in works)
+        def with_clauses(block: list[str]) -> list[Sentiment]:
+            works = [Labelling(self, text, min_confidence, clauses) for text in block]
+            run_all(self, [job for work in works for job in work.jobs])
+            return [work.result() for work in works]
 
-        return results()
+        def wholes(block: list[str]) -> list[Sentiment]:
+            begun = list(map(self.begin, map(_not_blank, block)))
+            run_all(self, [each for each in begun if not isinstance(each, list)])
+            return [self.judge(_probabilities(each), min_confidence) for each in begun]
+
+        label = with_clauses if clauses else wholes
+        return chain.from_iterable(map(label, blocks(check_texts(texts))))
 
     def follow(self, *, min_confidence: float = 0) -> "LocalStream":
         """Open a stream, to read one text as it arrives."""
@@ -156,9 +162,7 @@ class Labelling:
         return Clause(text, start, end, opinion.label, max(opinion.scores.values()))
 
     def _judge(self, part: str) -> Sentiment:
-        source = self._sources[part]
-        probabilities = source if isinstance(source, list) else source.probabilities
-        return self._classifier.judge(probabilities, self._min_confidence)
+        return self._classifier.judge(_probabilities(self._sources[part]), self._min_confidence)
 
 
 class Following:
@@ -198,6 +202,10 @@ class LocalStream:
     def send(self, piece: str) -> Sentiment:
         run_all(self._classifier, [self._following.read(check_text(piece))])
         return self._following.so_far(self._classifier, self._min_confidence)
+
+
+def _probabilities(begun: list[float] | LabelJob) -> list[float]:
+    return begun if isinstance(begun, list) else begun.probabilities
 
 
 def _not_blank(text: str) -> str:
