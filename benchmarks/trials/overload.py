@@ -9,6 +9,7 @@ import grpc
 import uvloop
 
 from benchmarks.load import unary_load
+from benchmarks.run import BenchmarkError
 from benchmarks.servers import Server, model_server
 from benchmarks.trials.common import Finding, Trial, sentences
 from rnnserve.v1.segmenter_pb2 import SegmentRequest
@@ -89,3 +90,4 @@ async def _until_admitted(send: Callable[..., Awaitable[bytes]]) -> None:
             if error.code() is not grpc.StatusCode.RESOURCE_EXHAUSTED:
                 raise
         await asyncio.sleep(_RETRY_SECONDS)
+    raise BenchmarkError("the queue stayed full after its callers had left")
