@@ -207,7 +207,7 @@ def opinion(reviews: Reviews, pole: str) -> str:
 
     shapes: dict[Callable[[], str], int] = {
         lambda: reviews.clause(pole): 22,
-        lambda: draw.choice(reviews.qualities[pole]): 4,
+        lambda: draw.choice(reviews.qualities[pole]): 14,
         lambda: reviews.judgement(pole): 6,
         lambda: reviews.judgement(pole, negated=True): 20,
         lambda: f"{reviews.clause(pole)}，{reviews.judgement(pole, draw.random() < 0.5)}": 5,
@@ -221,16 +221,25 @@ def opinion(reviews: Reviews, pole: str) -> str:
     return draw.choices(list(shapes), list(shapes.values()))[0]()
 
 
+class HeldOut:
+    """The texts that share a clause with the tests' sentences, which no model may learn from."""
+
+    def __init__(self) -> None:
+        texts = (line.split("\t")[-1] for line in HELD_OUT.read_text().splitlines())
+        self._clauses = {clause for text in texts for clause in CLAUSE.findall(text)}
+        self._long = re.compile("|".join(each for each in sorted(self._clauses) if len(each) >= 5))
+
+    def __contains__(self, text: str) -> bool:
+        return not self._clauses.isdisjoint(CLAUSE.findall(text)) or bool(self._long.search(text))
+
+
 def write(path: Path, rows: Iterable[Row]) -> None:
-    """Leave out whatever shares a clause with the tests' sentences, and vary the last mark."""
-    texts = (line.split("\t")[-1] for line in HELD_OUT.read_text().splitlines())
-    held = {clause for text in texts for clause in CLAUSE.findall(text)}
-    long_held = re.compile("|".join(clause for clause in sorted(held) if len(clause) >= 5))
+    """Vary the last mark, so that it stands for no label."""
+    held = HeldOut()
     with path.open("w") as file:
         print("label\ttext", file=file)
         for label, text in rows:
-            clauses = CLAUSE.findall(text)
-            if clauses and held.isdisjoint(clauses) and not long_held.search(text):
+            if CLAUSE.search(text) and text not in held:
                 asks = label == NEUTRAL and re.search("[吗？几哪]|怎么|多[少久]|什么", text[-8:])
                 mark = draw.choice(["", "？", "？"] if asks else ["", "。"])
                 print(label, text.replace('"', "").rstrip("。！？") + mark, sep="\t", file=file)

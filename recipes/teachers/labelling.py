@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from teachers.fine_tuning import batched
+from teachers.encoder import batched
 from teachers.tagging import LABELS, Teacher
 from tqdm import tqdm
 

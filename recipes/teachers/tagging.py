@@ -1,8 +1,8 @@
-"""Fine-tunes a pretrained encoder to cut words, tag them and find names. It does not ship.
+"""Fine-tunes a pretrained encoder to cut words, tag them and find names.
 
 Usage: python -m teachers.tagging DATA ENTITY_DATA OUT
 
-ENTITY_DATA is what entity_data.py wrote. The encoder is downloaded from the Hugging Face Hub.
+ENTITY_DATA is what entity_data.py wrote.
 """
 
 import random
@@ -15,24 +15,19 @@ from typing import NamedTuple
 
 import torch
 from entity_data import sentence_names
-from teachers.fine_tuning import batched, fine_tune
+from teachers.encoder import Encoder, batched, fine_tune
 from torch import Tensor, nn
-from transformers import AutoModel, AutoTokenizer
 
 from rnnserve_models.entities.corpus import Document, read_corpus
 from rnnserve_models.entities.lattice import tag_count, to_tags
 from rnnserve_models.segmenter.tags.corpus import TaggedSentence, read_tagged
-from rnnserve_models.text.folding import Folding
 
-ENCODER = "google-bert/bert-base-chinese"
-LAYERS, FROZEN_LAYERS = 8, 2  # of 12. The rest add little to tagging, and cost half as much again.
 LABELS = ["LOC", "ORG", "PER"]
 MAX_CHARS = 150
 BATCH_TOKENS = 700
 LEARNING_RATE = 1e-4
 TAGS_WEIGHT = 0.3
 NEWS_CHARS, CLUENER_CHARS = 450_000, 120_000
-_QUOTES = str.maketrans("“”‘’—…", "\"\"''-.")  # The encoder's vocabulary lacks these.
 
 draw = random.Random(0)
 
@@ -47,17 +42,13 @@ class Teacher(nn.Module):
     def __init__(self, tags: list[str]) -> None:
         super().__init__()
         self.tags = tags
-        self._ids = AutoTokenizer.from_pretrained(ENCODER).get_vocab()
-        self._folding = Folding.for_training()
-        self.encoder = AutoModel.from_pretrained(
-            ENCODER, num_hidden_layers=LAYERS, add_pooling_layer=False
-        )
+        self.encoder = Encoder()
         names = tag_count(len(LABELS))
         # The news's names come from rules, and CLUENER's follow a standard of their own.
         sizes = {"ends": 2, "tags": len(tags), "names": names, "news": names, "cluener": names}
-        width = self.encoder.config.hidden_size
+        width = self.encoder.width
         self.heads = nn.ModuleDict({name: nn.Linear(width, size) for name, size in sizes.items()})
-        self.bfloat16().eval()  # So short a training needs no dropout, which is slow on a CPU.
+        self.heads.bfloat16()
 
     @classmethod
     def load(cls, path: Path) -> "Teacher":
@@ -71,16 +62,11 @@ class Teacher(nn.Module):
 
     def forward(self, texts: Sequence[str]) -> dict[str, Tensor]:
         """Return each head's (batch, characters, classes) log-probabilities."""
-        ids = nn.utils.rnn.pad_sequence(list(map(self._encode, texts)), batch_first=True)
-        states = self.encoder(ids, ids > 0).last_hidden_state[:, 1:-1]
+        states = self.encoder(texts)[0][:, 1:-1]
         scores = {name: head(states).float() for name, head in self.heads.items()}
         for name in "news", "cluener":
             scores[name] = scores[name] + scores["names"]
         return {name: own.log_softmax(dim=2) for name, own in scores.items()}
-
-    def _encode(self, text: str) -> Tensor:
-        tokens = "[CLS]", *self._folding.fold_text(text).translate(_QUOTES), "[SEP]"
-        return torch.tensor([self._ids.get(token, self._ids["[UNK]"]) for token in tokens])
 
 
 def name_tags(document: Document) -> list[int]:
@@ -135,8 +121,6 @@ def main(data: Path, made: Path, out: Path) -> None:
     ]
     torch.manual_seed(0)
     teacher = Teacher(tags)
-    for frozen in teacher.encoder.embeddings, teacher.encoder.encoder.layer[:FROZEN_LAYERS]:
-        frozen.requires_grad_(False)
     lengths = [min(len(example.text), MAX_CHARS) + 2 for example in examples]
     batches = [[examples[index] for index in own] for own in batched(lengths, BATCH_TOKENS)]
     fine_tune(teacher.encoder, teacher.heads, batches, partial(loss, teacher), LEARNING_RATE)

@@ -96,18 +96,24 @@ def sentiment(
     multiple=True,
     help="Multiply a label's odds, to give it more or less often. Repeatable.",
 )
+@click.option(
+    "--lexicon",
+    type=options.INPUT_FILE,
+    help="A table of words and scores, such as how positive each is. DATA need not have them.",
+)
 @_table_format
 def train(
     config: training.Config,
     auxiliary: tuple[Path, ...],
     priors: tuple[tuple[str, float], ...],
+    lexicon: Path | None,
     **table: Any,
 ) -> training.Trained:
     """Train a classifier on DATA: texts and their labels, as CSV, TSV, JSON lines or xlsx."""
     from rnnserve_export.sentiment import workflow
     from rnnserve_models.sentiment.training.dataset import TableFormat
 
-    return workflow.train(config, TableFormat(**table), auxiliary, dict(priors))
+    return workflow.train(config, TableFormat(**table), auxiliary, dict(priors), lexicon)
 
 
 @evaluation.command("sentiment", evaluation.Measure("accuracy", ["accuracy"]))

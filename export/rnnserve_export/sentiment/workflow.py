@@ -24,7 +24,8 @@ from rnnserve_models.sentiment.training.dataset import (
     label_indices,
     read_examples,
 )
-from rnnserve_models.sentiment.training.evidence import build_vocabulary
+from rnnserve_models.sentiment.training.evidence import build_vocabulary, with_lexicon
+from rnnserve_models.sentiment.training.lexicon import read_lexicon
 from rnnserve_models.sentiment.training.network import Reader
 from rnnserve_models.sentiment.training.scoring import assess
 from rnnserve_models.sentiment.training.trainer import (
@@ -49,9 +50,13 @@ def train(
     table: TableFormat,
     auxiliary: Sequence[Path],
     priors: Mapping[str, float],
+    word_list: Path | None,
 ) -> Checkpoint:
     device = find_device(config.device)
     base = config.base
+    if base and word_list:
+        raise InvalidInputError("--from keeps the model's evidence, so leave --lexicon out")
+    lexicon = read_lexicon(word_list, config.encoding) if word_list else None
     recipe = config.recipe(_FINE_TUNING if base else DEFAULTS)
     vocabulary = base.parse(VOCABULARY, Vocabulary.from_bytes) if base else None
     known_labels = vocabulary.labels if vocabulary else []
@@ -70,12 +75,15 @@ def train(
         vocabulary, counts = replace(vocabulary, labels=labels), None
     else:
         vocabulary, counts = build_vocabulary(labels, texts, class_weights(main, len(labels)))
+        if lexicon:
+            vocabulary, counts = with_lexicon(vocabulary, counts, lexicon)
         reader = Reader(recipe, vocabulary)
         config.apply_vectors(reader.chars, vocabulary.char_ids)
     vocabulary = replace(vocabulary, chinese_only=foreign < _MIN_LEARNED_SHARE)
 
     reading = asdict(table) | {"priors": priors}
-    checkpoint = config.begin(Classifier.TASK, recipe, reading, auxiliary=auxiliary)
+    more_data = {"auxiliary": auxiliary, "lexicon": [word_list] if word_list else []}
+    checkpoint = config.begin(Classifier.TASK, recipe, reading, **more_data)
     checkpoint.write(VOCABULARY, vocabulary.to_bytes())
     checkpoint.write_dev([(s.texts, s.labels.tolist()) for s in dev])
     fit(ReaderLesson(reader, vocabulary, counts, sources, dev, device), checkpoint)

@@ -2,6 +2,8 @@
 
 import csv
 import json
+import random
+from itertools import product
 
 import pytest
 
@@ -9,6 +11,7 @@ from rnnserve import Client, InvalidInputError
 from rnnserve_models.runtime.bundle import VOCABULARY, Bundle
 from rnnserve_models.segmenter import Segmenter
 from rnnserve_models.sentiment import Classifier
+from rnnserve_models.sentiment.training.lexicon import read_lexicon
 from rnnserve_models.training.recipe import Cell
 from rnnserve_models.vectors.table import read_vectors
 from tests.corpora import reviews, sentences, write_corpus
@@ -176,3 +179,37 @@ def test_evaluate_scores_a_table_with_renamed_labels(tmp_path):
     renames = "--rename-label", "1=positive", "--rename-label", "0=negative"
     scores = json.loads(run_cli("evaluate", "sentiment", table, *renames, "--json").stdout)
     assert scores["accuracy"] == 66.67
+
+
+def test_a_lexicon_gives_a_label_to_words_that_no_text_has(tmp_path):
+    draw = random.Random(0)
+    pairs = list(map("".join, product("甲乙丙丁戊己庚辛壬癸子丑寅卯辰巳午未申酉", repeat=2)))
+    scores = {word: draw.choice([-3, 3]) for word in pairs}
+    draw.shuffle(pairs)
+    rows = [(f"真是{word}", "Good" if scores[word] > 0 else "Bad") for word in pairs]
+    lexicon = tmp_path / "lexicon.csv"
+    lexicon.write_text("词语,分数\n" + "".join(f"{w},{s}\n" for w, s in scores.items()), "utf-8")
+    flags = "--lexicon", lexicon, "--width", 8, "--learning-rate", 0.02, "--out", tmp_path / "m"
+    train("sentiment", write_table(tmp_path / "seen.csv", rows[40:]), *flags)
+    results = Classifier.load(tmp_path / "m").sentiment_many(text for text, _ in rows[:40])
+    assert [result.label for result in results] == [label for _, label in rows[:40]]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("好\t1\n差\tbad\n", r"lexicon.tsv:2: the score 'bad' is no number"),
+        ("好\t1\n差\tnan\n", r"lexicon.tsv:2: the score .* is no number"),
+        ("好\t1,200\n", "lexicon.tsv:1: the score 1,200 reads two ways"),
+        ("好\t0\n", "no short word with a score"),
+    ],
+)
+def test_a_lexicons_fault_is_named(tmp_path, content, cause):
+    (tmp_path / "lexicon.tsv").write_text(content, "utf-8")
+    with pytest.raises(InvalidInputError, match=cause):
+        read_lexicon(tmp_path / "lexicon.tsv")
+
+
+def test_a_lexicons_scores_are_read_as_people_write_them(tmp_path):
+    (tmp_path / "lexicon.csv").write_text("好;0,125\n差;−3\n棒;２．５\n好得不得了;9\n", "utf-8")
+    assert read_lexicon(tmp_path / "lexicon.csv") == {"好": 0.125, "差": -3, "棒": 2.5}

@@ -1,7 +1,7 @@
 """Builds a vocabulary: the characters and n-grams, and which labels each n-gram goes with."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from rnnserve_models.sentiment.encoding import (
     CONTEXT_CHARS,
     EVIDENCE_STEP,
     FIRST_CHARACTER,
+    NGRAM_LENGTHS,
     SPACE,
     START,
     UNKNOWN,
@@ -19,6 +20,7 @@ from rnnserve_models.sentiment.encoding import (
     Vocabulary,
     keys_by_end,
 )
+from rnnserve_models.sentiment.training.lexicon import Lexicon
 from rnnserve_models.sentiment.training.regression import Floats, fit_folds, fold_of
 from rnnserve_models.text.folding import CODE_POINTS, SPACES, CodePoints, Folding, to_code_points
 from rnnserve_models.text.ngrams import CharIds, Keys
@@ -37,13 +39,14 @@ class NgramCounts:
     texts: NDArray[np.int64]
     weights: Floats  # (rows, labels)
     fitted: Evidence  # (FOLDS, rows, labels - 1): the regression's log-odds, without each fold
+    listed: Evidence  # (rows, 0 or 1): a lexicon's score
     min_texts: int
     counted: int
     """The number of texts. An example with a higher index is auxiliary."""
 
     def evidence(self) -> Evidence:
         fitted = np.rint(self.fitted.mean(axis=0, dtype=np.float32)).astype(np.int8)
-        return self._summarise(self.texts, self.weights, fitted)
+        return np.hstack([self._summarise(self.texts, self.weights, fitted), self.listed])
 
     def evidence_of_others(
         self, rows: Ids, examples: NDArray[np.int64], own_weights: Floats, noise: Floats
@@ -61,7 +64,7 @@ class NgramCounts:
         others = np.maximum(others + noise * np.sqrt(others), 0)
         fitted = self.fitted[fold_of(examples)[:, None], rows]
         evidence = self._summarise(self.texts.take(rows) - is_counted, others, fitted)
-        return evidence.reshape(*rows.shape[:2], -1)
+        return np.concatenate([evidence, self.listed[rows]], axis=-1).reshape(*rows.shape[:2], -1)
 
     def _summarise(self, texts: NDArray[np.int64], weights: Floats, fitted: Evidence) -> Evidence:
         """Return the log-odds by the counts, how familiar the n-gram is, and the fitted ones."""
@@ -105,10 +108,37 @@ def build_vocabulary(
     rows = np.arange(1, len(ngrams) + 1, dtype=np.int32).repeat(counts)
     fitted = np.stack(list(map(_log_odds, fit_folds(holders, rows, weights, len(ngrams) + 1))))
 
+    unlisted = np.zeros((len(ngrams) + 1, 0), np.int8)
     totals = NgramCounts(
-        _after_zeros(counts), _after_zeros(by_label), fitted, min_texts, len(texts)
+        _after_zeros(counts), _after_zeros(by_label), fitted, unlisted, min_texts, len(texts)
     )
     return Vocabulary(labels, folding, char_ids, ngrams, totals.evidence()), totals
+
+
+def with_lexicon(
+    vocabulary: Vocabulary, counts: NgramCounts, lexicon: Lexicon
+) -> tuple[Vocabulary, NgramCounts]:
+    """Add each word's score to its evidence, and a row for each word that no text has."""
+    spelled = "".join(word.rjust(len(NGRAM_LENGTHS)) for word in lexicon)
+    ids = vocabulary.char_ids.take(vocabulary.folding.fold(to_code_points(spelled)))
+    known = (ids.reshape(len(lexicon), -1) != UNKNOWN).all(axis=1)
+    by_length = keys_by_end(ids)[:, :: len(NGRAM_LENGTHS)]
+    keys = by_length[[len(word) - 1 for word in lexicon], range(len(lexicon))][known]
+    ngrams = np.union1d(vocabulary.ngrams, keys)
+    old_rows = np.zeros(len(ngrams) + 1, np.intp)
+    old_rows[ngrams.searchsorted(vocabulary.ngrams) + 1] = range(1, len(vocabulary.ngrams) + 1)
+    scores, listed = np.array(list(lexicon.values())), np.zeros((len(old_rows), 1), np.int8)
+    listed[ngrams.searchsorted(keys) + 1, 0] = _in_steps(
+        scores[known] / np.sqrt(np.mean(scores**2))
+    )
+    counts = replace(
+        counts,
+        texts=counts.texts[old_rows],
+        weights=counts.weights[old_rows],
+        fitted=counts.fitted[:, old_rows],
+        listed=listed,
+    )
+    return replace(vocabulary, ngrams=ngrams, evidence=counts.evidence()), counts
 
 
 def _char_ids(folded: CodePoints) -> CharIds:

@@ -10,7 +10,7 @@ from rnnserve_models.training.cells import Recurrent
 from rnnserve_models.training.recipe import Recipe
 
 _HIDDEN_CHARS = 0.1
-_HIDDEN_EVIDENCE = 0.15
+_HIDDEN_EVIDENCE = 0.35
 _DROPOUT = 0.2
 
 

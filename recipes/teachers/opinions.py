@@ -1,0 +1,157 @@
+"""Fine-tunes a pretrained encoder on short reviews, and has it judge words and clauses.
+
+Usage: python -m teachers.opinions DATA MADE
+
+MADE is what sentiment_data.py wrote. It gets lexicon.tsv, with a score for each word, and
+clauses.tsv, with a label for clauses of which the bundled classifier is unsure.
+"""
+
+import random
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, pairwise
+from pathlib import Path
+
+import torch
+from sentiment_data import CLAUSE, NEGATIVE, NEUTRAL, POLES, POSITIVE, HeldOut, Row, lines
+from teachers.encoder import Encoder, batched, fine_tune
+from torch import Tensor, nn
+from tqdm import tqdm
+
+from rnnserve_models.segmenter import Segmenter
+from rnnserve_models.segmenter.dictionaries.dictionary import read_entries
+from rnnserve_models.segmenter.training.lexicon import jieba_word_list
+from rnnserve_models.sentiment import Classifier
+from rnnserve_models.sentiment.clauses import clause_spans
+
+LABELS = [NEGATIVE, NEUTRAL, POSITIVE]
+# How many rows to learn from. Short ones give the most labels for the time.
+PUBLIC_ROWS = {
+    "chnsenticorp": 1000,
+    "shopping": 8000,
+    "takeaway": 3000,
+    "books": 11_000,
+    "movies": 19_000,
+    "weibo": 7000,
+}
+MADE_ROWS = {"posts": 300, "prose": 3000, "composed": 4500}
+MAX_CHARS = 44
+BATCH_TOKENS, LEARNING_RATE = 1000, 7e-5
+
+WORD = re.compile("[\u4e00-\u9fff]{1,4}")
+# By its tag in jieba's dictionary, the least frequency of a word that no review need have.
+LISTED = dict.fromkeys(["a", "ad", "an", "i", "l", "z"], 3) | dict.fromkeys(
+    ["d", "n", "v", "vn"], 12
+)
+NAME_TAGS = "m", "nr", "nrfg", "nrt", "ns", "nt"
+MIN_NAME_COUNT, MIN_PAIR_COUNT = 3, 4
+CLAUSES, CLAUSE_CHARS, MIN_CONFIDENCE = 100_000, range(4, 21), 0.7
+BASE_DOUBT = 0.1
+
+draw = random.Random(0)
+
+
+class Teacher:
+    def __init__(self) -> None:
+        self._encoder = Encoder()
+        self._head = nn.Linear(self._encoder.width, len(LABELS)).bfloat16()
+
+    def learn(self, rows: list[Row]) -> None:
+        numbers = batched([len(text) + 2 for _, text in rows], BATCH_TOKENS)
+        batches = [[rows[number] for number in own] for own in numbers]
+
+        def loss(batch: list[Row]) -> Tensor:
+            labels, texts = zip(*batch, strict=True)
+            gold = torch.tensor(list(map(LABELS.index, labels)))
+            summed = nn.functional.cross_entropy(self._scores(texts), gold, reduction="sum")
+            return summed * len(batches) / len(rows)
+
+        fine_tune(self._encoder, self._head, batches, loss, LEARNING_RATE)
+
+    @torch.inference_mode()
+    def read(self, texts: Sequence[str]) -> Tensor:
+        """Return (texts, labels) log-probabilities."""
+        scores = torch.empty(len(texts), len(LABELS))
+        for batch in tqdm(batched([len(text) + 2 for text in texts], BATCH_TOKENS), mininterval=60):
+            scores[batch] = self._scores([texts[number] for number in batch])
+        return scores.log_softmax(dim=1)
+
+    def _scores(self, texts: Sequence[str]) -> Tensor:
+        states, in_text = self._encoder(texts)
+        means = (states * in_text[..., None]).sum(dim=1) / in_text.sum(dim=1, keepdim=True)
+        return self._head(means).float()
+
+
+def balanced(rows: list[Row], count: int) -> Iterator[Row]:
+    labels = sorted({label for label, _ in rows})
+    for label in labels:
+        own = [row for row in rows if row[0] == label and len(row[1]) <= MAX_CHARS]
+        yield from draw.sample(own, min(len(own), count // len(labels)))
+
+
+def words_to_score(reviews: Iterable[str]) -> list[str]:
+    """Return the reviews' words and common pairs of words, and the dictionary's content words."""
+    segmenter, words, pairs = Segmenter.load(), Counter[str](), Counter[str]()
+    for result in segmenter.segment_many(map(segmenter.folding.fold_text, reviews)):
+        words.update(result.words)
+        pairs.update(map("".join, pairwise(result.words)))
+    entries = list(read_entries(jieba_word_list()))
+    names = {word for word, _, tag in entries if tag in NAME_TAGS}
+    found = chain(
+        (word for word, count in words.items() if word not in names or count >= MIN_NAME_COUNT),
+        (pair for pair, count in pairs.items() if count >= MIN_PAIR_COUNT),
+        (word for word, frequency, tag in entries if tag in LISTED and frequency >= LISTED[tag]),
+    )
+    return sorted(set(filter(WORD.fullmatch, found)))
+
+
+def bare(text: str) -> str:
+    return "".join(CLAUSE.findall(text)).lower()
+
+
+def clauses_to_label(data: Path, sets: dict[str, list[Row]]) -> list[str]:
+    """Draw by the classifier's doubt, and from each set by the root of its size."""
+    paths = chain(data.glob("sentiment/*/dev.*"), data.glob("sentiment/*/test.*"))
+    scored, held = {bare(row.split("\t")[-1]) for path in paths for row in lines(path)}, HeldOut()
+    classifier, keys = Classifier.load(), {}
+    for rows in sets.values():
+        parts = ([text[slice(*span)] for span in clause_spans(text)] for _, text in rows)
+        own = dict.fromkeys(c for p in parts if len(p) > 1 for c in p if len(c) in CLAUSE_CHARS)
+        pool = [c for c in own if WORD.search(c) and c not in held and bare(c) not in scored]
+        for clause, result in zip(pool, classifier.sentiment_many(pool), strict=True):
+            doubt = BASE_DOUBT + 1 - max(result.scores.values())
+            keys[clause] = draw.expovariate(doubt / len(pool) ** 0.5)
+    return sorted(keys, key=keys.__getitem__)[:CLAUSES]
+
+
+def main(data: Path, made: Path) -> None:
+    sets, lessons = {}, list[Row]()
+    for name, count in PUBLIC_ROWS.items():
+        rows = lines(data / f"sentiment/{name}/train.tsv.xz")
+        sets[name] = [(POLES[int(row[0])], row[2:]) for row in rows]
+        lessons += balanced(sets[name], count)
+    for name, count in MADE_ROWS.items():
+        rows = (made / f"{name}.tsv").read_text().split("\n")[1:-1]
+        lessons += balanced([row.partition("\t")[::2] for row in rows], count)
+    torch.manual_seed(0)
+    teacher = Teacher()
+    teacher.learn(lessons)
+
+    words = words_to_score(text for rows in sets.values() for _, text in rows)
+    negative, neutral, positive = teacher.read(words).T
+    scores = ((1 - neutral.exp()) * (positive - negative)).tolist()
+    with (made / "lexicon.tsv").open("w", encoding="utf-8") as file:
+        file.writelines(f"{word}\t{score:.2f}\n" for word, score in zip(words, scores, strict=True))
+
+    clauses = clauses_to_label(data, sets)
+    with (made / "clauses.tsv").open("w", encoding="utf-8") as file:
+        print("label\ttext", file=file)
+        for clause, chances in zip(clauses, teacher.read(clauses).exp(), strict=True):
+            if chances.max() > MIN_CONFIDENCE:
+                print(LABELS[chances.argmax()], clause.replace('"', ""), sep="\t", file=file)
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))
