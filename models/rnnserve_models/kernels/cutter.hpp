@@ -47,7 +47,8 @@ class Cutter {
     for (size_t n = 0; n < rows.size(); ++n) {
       const auto& [ends, tags] = rows[n];
       if (std::find(tags.begin(), tags.end(), person) == tags.end()) {
-        found[n] = ends;
+        const auto* const raw = reinterpret_cast<const char*>(ends.data());
+        found[n] = array_(type_code_, py::bytes(raw, ends.size() * sizeof(int)));
       } else {
         const int at = starts[n], length = starts[n + 1] - at - 1;
         const py::bytes own_gaps(reinterpret_cast<char*>(&gaps[at]), length + 1);
@@ -87,6 +88,8 @@ class Cutter {
     return row;
   }
 
+  // An array is one object, where a list would scatter its numbers over the heap.
+  const py::object array_ = py::module_::import("array").attr("array"), type_code_ = py::str("I");
   const Layout layout_;
   const py::function judge_;
   const Array<uint16_t> char_ids_;

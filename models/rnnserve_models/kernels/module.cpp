@@ -4,6 +4,7 @@
 #include "cutter.hpp"
 #include "entities.hpp"
 #include "reader.hpp"
+#include "varints.hpp"
 
 #ifdef __x86_64__
 #include "attention.hpp"
@@ -43,6 +44,7 @@ PYBIND11_MODULE(_native, module) {
       .def(py::init<const Array<uint32_t>&, const Array<uint8_t>&>())
       .def("__call__", &Layout::operator());
   module.def("count_marked", count_marked);
+  module.def("packed_field", packed_field);
   module.def("row_ends", row_ends);
   module.def("tagger_features", tagger_features);
   py::class_<Tagger>(module, "Tagger")

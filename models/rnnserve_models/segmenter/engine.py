@@ -184,8 +184,9 @@ class Engine(ABC):
         return digests
 
     def _result(self, analyser: Analyser, job: SegmentJob) -> Segmentation:
-        words, flags = slice_words(job.text, job.ends), job.options.flags
-        result = Segmentation(words, list(job.ends), self.version, None, job.options.fingerprint)
+        ends, flags = list(job.ends), job.options.flags
+        words = slice_words(job.text, ends)
+        result = Segmentation(words, ends, self.version, None, job.options.fingerprint)
         if flags.probabilities:
             result.probabilities = list(map(TagProbabilities._make, job.probabilities().tolist()))
         if flags.tags:

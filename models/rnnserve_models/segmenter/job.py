@@ -70,7 +70,7 @@ class SegmentJob:
     def window(self) -> str:
         return self.text[self._position : self._position + self.tokens]
 
-    def advance(self, ends: list[int], details: Details | None = None) -> None:
+    def advance(self, ends: MutableSequence[int], details: Details | None = None) -> None:
         """Keep what is settled of the current window's words, and move on to the next window."""
         start, length = self._position, self.tokens
         if length == len(self.text) and not details:  # as for most texts
@@ -105,7 +105,7 @@ class SegmentJob:
         return [tag for each in self._details for tag in each.tags]
 
 
-def _settled_length(window: str, ends: list[int]) -> int:
+def _settled_length(window: str, ends: Sequence[int]) -> int:
     """Return where the next window starts: after a clause if one ends nearby, else after a word."""
     limit = len(window) - _MARGIN_CHARS
     settled = ends[: bisect_right(ends, limit)]

@@ -77,7 +77,9 @@ class TaggingEngine(Engine):
             tagger, person = (names.kernel, names.person) if names else (None, -1)
             found = self._cutter([job.window() for job in run], tagger, person)
             for job, cut in zip(run, found, strict=True):
-                job.advance(cut if isinstance(cut, list) else cast(PartsOfSpeech, names).join(*cut))
+                job.advance(
+                    cast(PartsOfSpeech, names).join(*cut) if isinstance(cut, tuple) else cut
+                )
         return others
 
     def _cut_in_stages(self, jobs: Sequence[SegmentJob]) -> None:

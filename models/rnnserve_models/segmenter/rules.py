@@ -100,8 +100,8 @@ class Rules:
         visible = folded.copy()
         visible[1:][ends_token] = ord("。")
         text = _RANGE_HYPHEN.sub("~", to_text(visible))
-        spans = (run.span() for run in _FOREIGN_RUN.finditer(text))
-        judge_runs(gaps.data, ((start, text[start - 1 : end + 1]) for start, end in spans))
+        spans = map(re.Match.span, _FOREIGN_RUN.finditer(text))
+        judge_runs(gaps.data, [(start, text[start - 1 : end + 1]) for start, end in spans])
         return gaps
 
 

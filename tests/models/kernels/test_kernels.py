@@ -4,6 +4,7 @@ import random
 import shutil
 import subprocess
 import sys
+from array import array
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rnnserve import Client
+from rnnserve.v1.segmenter_pb2 import Segmentation
 from rnnserve_models import kernels
 from rnnserve_models.answerer import Answerer
 from rnnserve_models.entities import EntityFinder
@@ -216,3 +218,9 @@ def test_a_system_that_cannot_load_them_gets_the_graphs_and_the_reason(tmp_path)
     )
     said = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, encoding="utf-8")
     assert said.startswith("我们 喜欢 音乐 onnxruntime (the kernels do not load on this system: ")
+
+
+@given(st.lists(st.integers(0, 300) | st.integers(0, 2**32 - 1), max_size=200))
+def test_a_packed_field_is_what_protobuf_reads(ends):
+    wire = kernels.native.packed_field(Segmentation.ENDS_FIELD_NUMBER, array("I", ends))
+    assert Segmentation.FromString(wire) == Segmentation(ends=ends)

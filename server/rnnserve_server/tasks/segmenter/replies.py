@@ -1,6 +1,7 @@
 """Fills a reply from a finished job, a slice at a time. Each slice yields the memory it took."""
 
 import re
+from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice, pairwise
 from typing import Any
@@ -12,6 +13,7 @@ from rnnserve import Token
 from rnnserve.types import TOKEN_KINDS
 from rnnserve.v1 import common_pb2
 from rnnserve.v1.segmenter_pb2 import Keywords, Segmentation
+from rnnserve_models import kernels
 from rnnserve_models.segmenter.job import SegmentJob
 from rnnserve_models.segmenter.keywords import Ranker
 from rnnserve_models.segmenter.search.analyser import Analyser
@@ -20,6 +22,7 @@ from rnnserve_models.text.folding import to_code_points
 Fill = Callable[[Any, SegmentJob], Iterable[int]]
 
 _SLICE = 1 << 13
+_ENDS_FIELD = Segmentation.ENDS_FIELD_NUMBER
 # The bytes that one more entry takes, in the message and then on the wire.
 _NUMBER_BYTES, _STRING_BYTES, _KEYWORD_BYTES, _TOKEN_BYTES = 16, 56, 120, 140
 # The code points from which a character takes one more unit.
@@ -34,7 +37,10 @@ def fill_ends(otherwise: Fill, unit: int, value: Segmentation, job: SegmentJob) 
     """Clients mostly ask for the ends alone, of short texts whose offsets need no converting."""
     if len(job.ends) > _SLICE or not _counts_characters(unit, job.text):
         return otherwise(value, job)
-    value.ends.extend(job.ends)
+    if isinstance(job.ends, array) and kernels.native:
+        value.MergeFromString(kernels.native.packed_field(_ENDS_FIELD, job.ends))
+    else:
+        value.ends.extend(job.ends)
     return (len(job.ends) * _NUMBER_BYTES,)
 
 
