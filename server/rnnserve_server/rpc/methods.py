@@ -131,7 +131,9 @@ class Method(Generic[Request, Reply]):
             candidate.shadow.start(repeat, partial(shadows.compare_parts, self.parts, reply))
 
     def _model(self, request: Request) -> ServedModel[Any]:
-        reference, pins = self._reference(request), {} if self.pins is None else self.pins
+        reference, pins = self._reference(request), self.pins
+        if pins is None:
+            return self.registry.route(reference, self.task)
         if reference not in pins:
             pins[reference] = self.registry.route(reference, self.task)
         return pins[reference]

@@ -35,7 +35,7 @@ def test_plain_reviews_get_their_labels(classifier):
         ("complaint", 0),
         ("sadness", 1),
         ("contrast", 1),
-        ("negation", 4),
+        ("negation", 2),
     ],
 )
 def test_each_kind_of_sentence_is_read_no_worse_than_today(classifier, kind, most_wrong):

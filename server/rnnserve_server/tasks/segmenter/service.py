@@ -7,7 +7,6 @@ from typing import Any
 
 from rnnserve.v1 import segmenter_pb2 as messages
 from rnnserve.v1.model_pb2 import ListModelsResponse
-from rnnserve_models.segmenter import Dictionary
 from rnnserve_models.segmenter.engine import Engine
 from rnnserve_models.segmenter.fingerprint import model_part
 from rnnserve_server.repository.registry import Registry, ServedModel
@@ -35,19 +34,18 @@ class _SegmenterMethod(Method[Any, Reply]):
         self, model: ServedModel[Engine], request: Any, size: int, timeout: float | None
     ) -> Awaitable[Reply]:
         check_count(len(request.texts), self.limits)
+        if request.options.own_dictionaries:
+            return self._resolve_and_submit(model, request, size, timeout)
+        call = SegmentCall(request, size, [], self.limits)
+        return model.submit(self.plan(model, call), size, timeout)
 
-        def submit(own: list[Dictionary]) -> Awaitable[Reply]:
-            return model.submit(
-                self.plan(model, SegmentCall(request, size, own, self.limits)), size, timeout
-            )
-
-        async def resolve_and_submit() -> Reply:
-            return await submit(
-                await self.servicer.client_dictionaries.resolve(named, model.pipeline)
-            )
-
+    async def _resolve_and_submit(
+        self, model: ServedModel[Engine], request: Any, size: int, timeout: float | None
+    ) -> Reply:
         named = request.options.own_dictionaries
-        return resolve_and_submit() if named else submit([])
+        own = await self.servicer.client_dictionaries.resolve(named, model.pipeline)
+        call = SegmentCall(request, size, own, self.limits)
+        return await model.submit(self.plan(model, call), size, timeout)
 
 
 class SegmenterService(Servicer):
