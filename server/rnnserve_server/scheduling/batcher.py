@@ -12,6 +12,8 @@ import threading
 import time
 from collections import defaultdict
 from contextlib import suppress
+from itertools import filterfalse
+from operator import attrgetter
 from queue import SimpleQueue
 from typing import Generic
 
@@ -41,6 +43,8 @@ _LANES_IN_A_ROUND = 4  # of those that could each fill it
 _CONTENDED_BATCH_TOKENS = MAX_BATCH_TOKENS // 8
 # Otherwise a plan goes on past its pauses for this long, since a round looks over the whole queue.
 _PLAN_TURN_SECONDS = 0.001
+
+_is_finished = attrgetter("finished")
 
 
 class Batcher(Generic[JobT]):
@@ -139,14 +143,14 @@ class Batcher(Generic[JobT]):
             requests += self._background(is_idle=not requests)
         self._lone_rounds = self._lone_rounds + 1 if len(requests) == 1 else 0
         self._advance(requests)
-        seconds, finished, unfinished = time.monotonic() - started, [], []
+        # One more for each, since a plan's turn with no job takes time too.
         tokens = sum(map(by_length, requests)) + len(requests)
+        per_token = (time.monotonic() - started) / (tokens or 1)
         for request in requests:
-            # One more for each, since a plan's turn with no job takes time too.
-            request.cost += seconds * (request.tokens + 1) / tokens
-            (finished if request.finished else unfinished).append(request)
-        self._lanes.end_round(lanes, unfinished)
-        if finished:  # One wake-up of the event loop serves the whole round.
+            request.cost += per_token * (request.tokens + 1)
+        self._lanes.end_round(lanes, filterfalse(_is_finished, requests))
+        # One wake-up of the event loop serves the whole round.
+        if finished := list(filter(_is_finished, requests)):
             self._finished.post(finished)
 
     def _advance(self, requests: list[Request[JobT]]) -> None:

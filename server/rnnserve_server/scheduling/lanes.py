@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from operator import attrgetter
 from typing import Any, Generic
 
@@ -96,7 +96,7 @@ class Lanes(Generic[JobT]):
         self._light_went_last = light_first and contended and not self._light_went_last
         return light if self._light_went_last else lanes
 
-    def end_round(self, served: list[Lane[JobT]], unfinished: list[Request[JobT]]) -> None:
+    def end_round(self, served: list[Lane[JobT]], unfinished: Iterable[Request[JobT]]) -> None:
         for request in unfinished:
             if request.lane is BACKGROUND:
                 self.background.appendleft(request)

@@ -37,8 +37,8 @@ _ENDS_A_STREAM = grpc.StatusCode.UNAUTHENTICATED, grpc.StatusCode.PERMISSION_DEN
 class TensorBatcher(Batcher[TensorJob]):
     """Tensors are never padded, so only those of one shape share a batch."""
 
-    def _step(self, batch: list[TensorJob], owners: dict[int, Request[TensorJob]]) -> None:
-        model: Any = owners[id(batch[0])].pipeline
+    def _step(self, batch: list[TensorJob], owners: list[Request[TensorJob]]) -> None:
+        model: Any = owners[0].pipeline
         for group in model.groups(batch):
             super()._step(group, owners)
 
