@@ -3,6 +3,7 @@
 import shlex
 import signal
 import subprocess
+import sys
 
 import pytest
 
@@ -59,11 +60,13 @@ def test_a_device_may_be_both_read_and_written():
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP, signal.SIGINT])
 def test_a_stopped_command_leaves_no_draft_and_no_copy_of_its_input(tmp_path, number):
     (out := tmp_path / "out.xlsx").write_text("old")
+    # nohup may have had the signal ignored. A preexec_fn would fork this process's gRPC.
+    heeding = f"import os, signal, sys; signal.signal({number:d}, signal.SIG_DFL); "
+    launcher = sys.executable, "-c", heeding + "os.execvp(sys.argv[1], sys.argv[1:])"
     with subprocess.Popen(
-        [*RNNSERVE, "translate", "--column", "zh", "--out", out],
+        [*launcher, *RNNSERVE, "translate", "--column", "zh", "--out", out],
         stdin=subprocess.PIPE,
         env=environment(TMPDIR=str(tmp_path)),
-        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),
     ) as process:
         process.stdin.write(("zh\n" + "我在法国长大。\n" * 2000).encode())
         process.stdin.close()

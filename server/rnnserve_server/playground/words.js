@@ -83,7 +83,7 @@ export const words = {
   task: "segmenter",
   Input: TextInput,
   examples: [
-    "这个门把手坏了，请把手拿开",
+    "他把手举得很高，才够到门把手",
     "清华计算机系的学生在研究生命的起源",
     "南京市长江大桥",
     "乒乓球拍卖完了",

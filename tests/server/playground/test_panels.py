@@ -34,7 +34,7 @@ def leaning(verdict):
 
 
 def test_words_stand_beside_jiebas_with_the_differences_marked(playground, client):
-    text = "请把手拿开"
+    text = "他把手举得很高"
     ours, jiebas = client.segment(text), client.segment(text, model="jieba")
     words = playground["words"].enter(text)
     assert words.texts("dd:first-of-type li") == ours.words
