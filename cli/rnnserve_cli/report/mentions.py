@@ -47,12 +47,9 @@ class Mentions:
     def add_clauses(self, polarity: Polarity, clauses: list[Quoted]) -> None:
         """Take one review's clauses of a polarity."""
         self._reviews[polarity].update({term for clause in clauses for term in clause.terms})
-        best = self._quotations[polarity]
         for terms, merit, text in clauses:
             quotation = merit, text[:_MAX_QUOTED_CHARS]
-            for term in terms:
-                if best.setdefault(term, quotation)[0] < merit:
-                    best[term] = quotation
+            self._offer(polarity, dict.fromkeys(terms, quotation))
 
     def to_bytes(self) -> bytes:
         return marshal.dumps((list(map(dict, self._reviews.values())), self._quotations))
@@ -62,8 +59,7 @@ class Mentions:
         for own, more in zip(self._reviews.values(), reviews, strict=True):
             own.update(more)
         for polarity, more in quotations.items():
-            best = self._quotations[polarity]
-            best |= {t: q for t, q in more.items() if t not in best or best[t][0] < q[0]}
+            self._offer(polarity, more)
 
     def top_words(self, top: int) -> list[str]:
         words = self._reviews["words"]
@@ -89,3 +85,9 @@ class Mentions:
             for evidence, term in heapq.nlargest(top, weighed, key=itemgetter(0))
             if evidence
         ]
+
+    def _offer(self, polarity: Polarity, quotations: dict[str, tuple[int, str]]) -> None:
+        best = self._quotations[polarity]
+        for term, quotation in quotations.items():
+            if best.setdefault(term, quotation)[0] < quotation[0]:
+                best[term] = quotation

@@ -32,8 +32,9 @@ def join_names(
         return ends, tags
     kept, borders = [True] * len(ends), [0, *ends]
     for at in (at for at, tag in enumerate(tags[:-1]) if tag == PERSON):
+        if at and not kept[at - 1]:  # It is the given name of the word before.
+            continue
         start, middle, end = borders[at : at + 3]
-        is_name = is_full_name(folded, (start, middle, end), tags[at : at + 2])
-        is_given_name = at and not kept[at - 1]
-        kept[at] = bool(is_given_name or not is_name or gaps[middle] == CUT)
+        if gaps[middle] != CUT and is_full_name(folded, (start, middle, end), tags[at : at + 2]):
+            kept[at] = False
     return list(compress(ends, kept)), list(compress(tags, kept))
