@@ -12,6 +12,7 @@ from rnnserve_server.scheduling.request import Request
 
 _SHORT_REQUEST_BYTES = 16 << 10  # about a batch of Chinese
 _CONTENDED_SECONDS = 2.0
+_SECONDS_BETWEEN_SWEEPS = 0.02  # In every round, a full queue's would slow an overloaded model.
 
 _by_age = attrgetter("arrival")
 
@@ -30,9 +31,12 @@ class Lane(Generic[JobT]):
         self.is_backlogged = False
         """Whether a round has ended with requests left in it."""
         self._oldest_is_next = False
+        self._next_sweep = 0.0
 
     def take_abandoned(self) -> list[Request[JobT]]:
-        now = time.monotonic()
+        if (now := time.monotonic()) < self._next_sweep:
+            return []
+        self._next_sweep = now + _SECONDS_BETWEEN_SWEEPS
         abandoned = {request: None for request in self.older if request.is_abandoned(now)}
         if abandoned:
             self.older = [request for request in self.older if request not in abandoned]
