@@ -49,6 +49,10 @@ class ReadJob:
             self._passes += [(start, True, False) for start in reversed(starts)]
         self.tokens = min(len(text), WINDOW_CHARS)
 
+    @property
+    def probabilities(self) -> list[float]:
+        return self.outputs.whole if self.outputs else []
+
     def then(self, piece: str) -> "ReadJob":
         """Return the job that reads on from where this one ended."""
         # Its arrays are views, which would keep their whole batch alive as long as the stream.
@@ -75,13 +79,18 @@ class ReadJob:
         self.tokens = min(left, WINDOW_CHARS)
 
 
-class LabelJob(ReadJob):
-    """Once finished it keeps only the probabilities, so that very many can be held."""
+class LabelJob:
+    """A text of one window, of which only the probabilities are wanted.
 
-    __slots__ = ("probabilities",)
+    Most texts are such, and for a short one a `ReadJob`'s own steps cost as much as the network.
+    """
 
-    def advance(self, outputs: Outputs) -> None:
-        if len(self._passes) > 1:
-            super().advance(outputs)
-        else:
-            self.probabilities, self.outputs, self.tokens = outputs.whole, None, 0
+    __slots__ = ("probabilities", "text", "tokens")
+
+    def __init__(self, text: str, settled: list[float] | None = None) -> None:
+        """With probabilities that a rule has `settled`, it is finished from the start."""
+        self.text, self.tokens = text, 0 if settled else len(text)
+        self.probabilities = settled or []
+
+
+Job = LabelJob | ReadJob

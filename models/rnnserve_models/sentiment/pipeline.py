@@ -13,8 +13,8 @@ from rnnserve_models.runtime.bundle import GRAPH, VOCABULARY, Bundle
 from rnnserve_models.runtime.graphs import Graphs
 from rnnserve_models.runtime.model import Model
 from rnnserve_models.sentiment.clauses import clause_spans
-from rnnserve_models.sentiment.encoding import UNKNOWN, Vocabulary
-from rnnserve_models.sentiment.job import WINDOW_CHARS, LabelJob, Outputs, ReadJob
+from rnnserve_models.sentiment.encoding import START, UNKNOWN, Vocabulary
+from rnnserve_models.sentiment.job import WINDOW_CHARS, Job, LabelJob, Outputs, ReadJob
 from rnnserve_models.sentiment.runners import ReaderBackends
 from rnnserve_models.sentiment.screening import Screen, is_ordinary
 from rnnserve_models.text.folding import CharSet
@@ -53,17 +53,13 @@ class Classifier(Model):
         check_collection(texts, "texts")
         check_confidence(min_confidence)
 
-        def with_clauses(block: list[str]) -> list[Sentiment]:
-            works = [Labelling(self, text, min_confidence, clauses) for text in block]
+        labelling = ClauseLabelling if clauses else Labelling
+
+        def label(block: list[str]) -> list[Sentiment]:
+            works = [labelling(self, text, min_confidence) for text in block]
             run_all(self, [job for work in works for job in work.jobs])
             return [work.result() for work in works]
 
-        def wholes(block: list[str]) -> list[Sentiment]:
-            begun = list(map(self.begin, map(_not_blank, block)))
-            run_all(self, [each for each in begun if not isinstance(each, list)])
-            return [self.judge(_probabilities(each), min_confidence) for each in begun]
-
-        label = with_clauses if clauses else wholes
         return chain.from_iterable(map(label, blocks(check_texts(texts))))
 
     def follow(self, *, min_confidence: float = 0) -> "LocalStream":
@@ -88,10 +84,12 @@ class Classifier(Model):
     def job(self, text: str) -> ReadJob:
         return ReadJob(_not_blank(text), self.bidirectional)
 
-    def begin(self, text: str) -> list[float] | LabelJob:
-        """Return a text's probabilities if a rule settles them, or else the job that finds them."""
+    def begin(self, text: str) -> Job:
+        """Return the job that finds a text's probabilities."""
         settled = None if is_ordinary(text) else self.screen(Screen().then(text))
-        return settled or LabelJob(text, self.bidirectional)
+        if settled or len(text) <= WINDOW_CHARS:
+            return LabelJob(text, settled)
+        return ReadJob(text, self.bidirectional)
 
     def check_follows(self) -> None:
         if not self.follows:
@@ -100,7 +98,22 @@ class Classifier(Model):
                 "sentiment of the text so far, or serve the model as tensors with a state"
             )
 
-    def step(self, jobs: Sequence[ReadJob]) -> None:
+    def step(self, jobs: Sequence[Job]) -> None:
+        if labelling := [job for job in jobs if isinstance(job, LabelJob)]:
+            self._label(labelling)
+        if len(labelling) < len(jobs):
+            self._read([job for job in jobs if isinstance(job, ReadJob)])
+
+    def _label(self, jobs: list[LabelJob]) -> None:
+        features = self._vocabulary.encode([START + job.text for job in jobs])
+        lengths = np.array([job.tokens for job in jobs], dtype=np.int32)[:, None]
+        lengths = lengths * np.array([True, self.bidirectional])
+        states = np.zeros((len(jobs), *self._reader.state_shape), dtype=np.float32)
+        whole = self._reader.run(features, lengths, states)[0]
+        for job, probabilities in zip(jobs, whole.tolist(), strict=True):
+            job.probabilities, job.tokens = probabilities, 0
+
+    def _read(self, jobs: list[ReadJob]) -> None:
         features = self._vocabulary.encode([job.window() for job in jobs])
         lengths = np.array([job.lengths() for job in jobs], dtype=np.int32)
         states = np.zeros((len(jobs), *self._reader.state_shape), dtype=np.float32)
@@ -135,34 +148,41 @@ class Classifier(Model):
 
 
 class Labelling:
-    """One text, and on request each of its clauses, on the way to a label."""
+    """One text on the way to a label."""
 
-    __slots__ = ("_classifier", "_min_confidence", "_sources", "_text", "jobs", "spans")
+    __slots__ = ("_classifier", "_min_confidence", "jobs")
 
-    def __init__(
-        self, classifier: Classifier, text: str, min_confidence: float, clauses: bool
-    ) -> None:
+    def __init__(self, classifier: Classifier, text: str, min_confidence: float) -> None:
         self._classifier, self._min_confidence = classifier, min_confidence
-        self._text = _not_blank(text)
-        self.spans = clause_spans(text) if clauses else None
-        self._sources = {text: classifier.begin(text)}
-        for start, end in self.spans or ():
-            if (part := text[start:end]) not in self._sources:
-                self._sources[part] = classifier.begin(part)
-        self.jobs = [each for each in self._sources.values() if not isinstance(each, list)]
+        self.jobs = [classifier.begin(_not_blank(text))]
 
     def result(self) -> Sentiment:
-        sentiment = self._judge(self._text)
-        if self.spans is not None:
-            sentiment.clauses = [self._clause(start, end) for start, end in self.spans]
+        return self._classifier.judge(self.jobs[0].probabilities, self._min_confidence)
+
+
+class ClauseLabelling(Labelling):
+    """The same with each of its clauses. One that is repeated is read once."""
+
+    __slots__ = ("_parts", "_spans", "_text")
+
+    def __init__(self, classifier: Classifier, text: str, min_confidence: float) -> None:
+        self._text, self._spans = text, clause_spans(text)
+        super().__init__(classifier, text, min_confidence)
+        self._parts = {text: self.jobs[0]}
+        for start, end in self._spans:
+            if (part := text[start:end]) not in self._parts:
+                self._parts[part] = classifier.begin(part)
+        self.jobs = list(self._parts.values())
+
+    def result(self) -> Sentiment:
+        sentiment = super().result()
+        sentiment.clauses = [self._clause(start, end) for start, end in self._spans]
         return sentiment
 
     def _clause(self, start: int, end: int) -> Clause:
-        opinion = self._judge(text := self._text[start:end])
-        return Clause(text, start, end, opinion.label, max(opinion.scores.values()))
-
-    def _judge(self, part: str) -> Sentiment:
-        return self._classifier.judge(_probabilities(self._sources[part]), self._min_confidence)
+        probabilities = self._parts[text := self._text[start:end]].probabilities
+        label = self._classifier.judge(probabilities, self._min_confidence).label
+        return Clause(text, start, end, label, max(probabilities))
 
 
 class Following:
@@ -202,10 +222,6 @@ class LocalStream:
     def send(self, piece: str) -> Sentiment:
         run_all(self._classifier, [self._following.read(check_text(piece))])
         return self._following.so_far(self._classifier, self._min_confidence)
-
-
-def _probabilities(begun: list[float] | LabelJob) -> list[float]:
-    return begun if isinstance(begun, list) else begun.probabilities
 
 
 def _not_blank(text: str) -> str:

@@ -17,8 +17,8 @@ from rnnserve.v1.sentiment_pb2 import (
 )
 from rnnserve_models.runtime.batching import Plan, blocks
 from rnnserve_models.sentiment import Classifier
-from rnnserve_models.sentiment.job import Outputs, ReadJob
-from rnnserve_models.sentiment.pipeline import Following, Labelling
+from rnnserve_models.sentiment.job import Job, Outputs, ReadJob
+from rnnserve_models.sentiment.pipeline import ClauseLabelling, Following, Labelling
 from rnnserve_server.repository.registry import ServedModel
 from rnnserve_server.rpc.calls import Context
 from rnnserve_server.rpc.checks import check_count, check_length
@@ -45,14 +45,12 @@ class SentimentService(Servicer):
             "Follow": partial(self._follow, set()),
         }
 
-    def _classify(self, model: Model, request: ClassifyRequest) -> Plan[ReadJob, ClassifyResponse]:
+    def _classify(self, model: Model, request: ClassifyRequest) -> Plan[Job, ClassifyResponse]:
         classifier, min_confidence = model.pipeline, check_confidence(request.min_confidence)
-        clauses = 0
+        labelling, clauses = ClauseLabelling if request.clauses else Labelling, 0
 
         def begin(text: str) -> Labelling:
-            return Labelling(
-                classifier, check_length(text, self.limits), min_confidence, request.clauses
-            )
+            return labelling(classifier, check_length(text, self.limits), min_confidence)
 
         def fill(value: sentiment_pb2.Sentiment, sentiment: Sentiment) -> None:
             nonlocal clauses
