@@ -7,22 +7,23 @@ data=$1 work=$2 here=$(dirname "$0")
 mkdir -p "$work/made"
 python "$here/sentiment_data.py" "$data" "$work/made"
 PYTHONPATH=$here${PYTHONPATH:+:$PYTHONPATH} python -m teachers.opinions "$data" "$work/made"
+python "$here/film_reviews.py" "$data/sentiment/movies/train.tsv.xz" "$work/made/films.tsv"
 
-train=() dev=()
+dev=()
 for name in books chnsenticorp movies shopping takeaway weibo; do
-    train+=("$data/sentiment/$name/train.tsv.xz")
     dev+=(--dev "$data/sentiment/$name/dev.tsv.xz")
 done
 
-xz -dc "${train[@]}" | cut -f2 > "$work/raw.txt"
+xz -dc "$data"/sentiment/*/train.tsv.xz | cut -f2 > "$work/raw.txt"
 rnnserve train vectors "$work/raw.txt" --width 48 --epochs 1 --out "$work/vec"
 
-rnnserve train sentiment "${train[@]}" "$work"/made/{posts,prose}.tsv \
+rnnserve train sentiment "$data"/sentiment/{books,chnsenticorp,shopping,takeaway,weibo}/train.tsv.xz \
+    "$work"/made/{films,posts,prose}.tsv \
     --auxiliary "$work/made/composed.tsv" --auxiliary "$work/made/clauses.tsv" \
     --lexicon "$work/made/lexicon.tsv" \
     "${dev[@]}" --dev "$work/made/neutral-dev.tsv" \
     --rename-label 0=negative --rename-label 1=positive \
-    --prior neutral 0.8 --epochs 5 --vectors "$work/vec" \
+    --prior neutral 0.8 --width 64 --learning-rate 0.005 --epochs 6 --vectors "$work/vec" \
     --checkpoint "$work/sentiment.checkpoint" \
     --out "$here/../models/rnnserve_models/bundled/sentiment" \
     --credit "ChnSentiCorp: Songbo Tan. Shopping and takeaway reviews: SophonPlus/ChineseNlpCorpus. \
@@ -33,7 +34,8 @@ contributors, LawRefBook/Laws, CSL (Li et al. 2022), THUCNews (Tsinghua), CLUENE
 Microsoft Research Asia, Universal NER (Mayhew et al. 2024), Zhang and Yang 2018, Jie et al. 2019, \
 the State Language Commission's corpus, and Wikipedia's and Tatoeba's contributors. Orders, negations and contrasts: \
 model-labelled, from templates and the reviews' clauses. Words' scores and further clauses: \
-model-labelled by Google's bert-base-chinese, fine-tuned. Word list: jieba. Character variants: OpenCC." \
+model-labelled by Google's bert-base-chinese and Sentence Transformers' \
+paraphrase-multilingual-MiniLM-L12-v2, fine-tuned. Word list: jieba. Character variants: OpenCC." \
     --terms "Research only. Part of the film reviews is for non-commercial use, and most of the \
 other corpora state no terms. Universal NER and Wikipedia are CC BY-SA, which is share-alike, and Tatoeba is \
 CC BY 2.0 FR. KdConv, CrossWOZ, CSL and OpenCC are Apache-2.0, and jieba MIT." \

@@ -1,10 +1,10 @@
-"""The pretrained encoder that each teacher fine-tunes. It is downloaded, and does not ship.
+"""The pretrained encoders that the teachers fine-tune. They are downloaded, and do not ship.
 
-It learns on a CPU: in one pass, in bfloat16, with float32 updates.
+Each learns on a CPU: in one pass, in bfloat16, with float32 updates.
 """
 
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
@@ -20,6 +20,8 @@ Example = TypeVar("Example")
 _NAME = "google-bert/bert-base-chinese"
 _LAYERS, _FROZEN_LAYERS = 8, 2  # of 12. The rest add little, and cost half as much again.
 _QUOTES = str.maketrans("“”‘’—…", "\"\"''-.")  # Its vocabulary lacks these.
+_SUBWORD_NAME = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_SUBWORDS_AT_EACH_END = 56
 _HEAD_LEARNING_RATE = 2e-3
 _WARM_UP = 0.06  # of the pass
 
@@ -31,22 +33,50 @@ class Encoder(nn.Module):
         super().__init__()
         self._ids = AutoTokenizer.from_pretrained(_NAME).get_vocab()
         self._folding = Folding.for_training()
-        self.bert = AutoModel.from_pretrained(
-            _NAME, num_hidden_layers=_LAYERS, add_pooling_layer=False
-        )
+        self.bert = _load(_NAME, num_hidden_layers=_LAYERS)
         self.width: int = self.bert.config.hidden_size
-        for frozen in self.bert.embeddings, self.bert.encoder.layer[:_FROZEN_LAYERS]:
-            frozen.requires_grad_(False)
-        self.bfloat16().eval()  # So short a training needs no dropout, which is slow on a CPU.
 
     def forward(self, texts: Sequence[str]) -> tuple[Tensor, Tensor]:
         """Return (batch, characters + 2, width) states, and which of them are no padding."""
-        ids = nn.utils.rnn.pad_sequence(list(map(self._encode, texts)), batch_first=True)
-        return self.bert(ids, ids > 0).last_hidden_state, ids > 0
+        return _read(self.bert, list(map(self.encode, texts)))
 
-    def _encode(self, text: str) -> Tensor:
+    def encode(self, text: str) -> list[int]:
         tokens = "[CLS]", *self._folding.fold_text(text).translate(_QUOTES), "[SEP]"
-        return torch.tensor([self._ids.get(token, self._ids["[UNK]"]) for token in tokens])
+        return [self._ids.get(token, self._ids["[UNK]"]) for token in tokens]
+
+
+class SubwordEncoder(nn.Module):
+    """It is about four times as quick. Of a long text it reads the two ends."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._tokenizer = AutoTokenizer.from_pretrained(_SUBWORD_NAME)
+        self.bert = _load(_SUBWORD_NAME)
+        self.width: int = self.bert.config.hidden_size
+
+    def forward(self, texts: Sequence[str]) -> tuple[Tensor, Tensor]:
+        return _read(self.bert, list(map(self.encode, texts)))
+
+    def encode(self, text: str) -> list[int]:
+        ids: list[int] = self._tokenizer.encode(text, verbose=False)
+        del ids[_SUBWORDS_AT_EACH_END:-_SUBWORDS_AT_EACH_END]
+        return ids
+
+
+def _load(name: str, **config: int) -> Any:
+    # On a CPU, the fused attention's backward pass would take a third of the time.
+    bert = AutoModel.from_pretrained(
+        name, add_pooling_layer=False, attn_implementation="eager", **config
+    )
+    for frozen in bert.embeddings, bert.encoder.layer[:_FROZEN_LAYERS]:
+        frozen.requires_grad_(False)
+    return bert.bfloat16().eval()  # So short a training needs no dropout, which is slow on a CPU.
+
+
+def _read(bert: nn.Module, texts: list[list[int]]) -> tuple[Tensor, Tensor]:
+    rows = list(map(torch.tensor, texts))
+    ids = nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=-1)
+    return bert(ids.clamp(min=0), ids >= 0).last_hidden_state, ids >= 0
 
 
 def batched(lengths: Sequence[int], tokens: int) -> list[list[int]]:

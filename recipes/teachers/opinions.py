@@ -1,4 +1,4 @@
-"""Fine-tunes a pretrained encoder on short reviews, and has it judge words and clauses.
+"""Fine-tunes two pretrained encoders on reviews, and has them judge words and clauses.
 
 Usage: python -m teachers.opinions DATA MADE
 
@@ -6,17 +6,19 @@ MADE is what sentiment_data.py wrote. It gets lexicon.tsv, with a score for each
 clauses.tsv, with a label for clauses of which the bundled classifier is unsure.
 """
 
+import math
 import random
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 import torch
 from sentiment_data import CLAUSE, NEGATIVE, NEUTRAL, POLES, POSITIVE, HeldOut, Row, lines
-from teachers.encoder import Encoder, batched, fine_tune
+from teachers.encoder import Encoder, SubwordEncoder, batched, fine_tune
 from torch import Tensor, nn
 from tqdm import tqdm
 
@@ -27,18 +29,35 @@ from rnnserve_models.sentiment import Classifier
 from rnnserve_models.sentiment.clauses import clause_spans
 
 LABELS = [NEGATIVE, NEUTRAL, POSITIVE]
-# How many rows to learn from. Short ones give the most labels for the time.
-PUBLIC_ROWS = {
-    "chnsenticorp": 1000,
-    "shopping": 8000,
-    "takeaway": 3000,
-    "books": 11_000,
-    "movies": 19_000,
-    "weibo": 7000,
-}
-MADE_ROWS = {"posts": 300, "prose": 3000, "composed": 4500}
-MAX_CHARS = 44
-BATCH_TOKENS, LEARNING_RATE = 1000, 7e-5
+REVIEWS = "chnsenticorp", "shopping", "takeaway", "books", "movies", "weibo"
+
+
+class Course(NamedTuple):
+    encoder: Callable[[], Encoder | SubwordEncoder]
+    rows: dict[str, int]
+    """How many to learn from, by the name of a set of reviews or of a made file."""
+    max_chars: float
+    batch_tokens: int
+    learning_rate: float
+
+
+# BERT knows rare words best, but on a CPU it has time only for short reviews.
+SHORT_COURSE = Course(
+    Encoder,
+    dict(zip(REVIEWS, (1000, 8000, 3000, 11_000, 19_000, 7000), strict=True))
+    | {"posts": 300, "prose": 3000, "composed": 4500},
+    max_chars=44,
+    batch_tokens=1000,
+    learning_rate=7e-5,
+)
+LONG_COURSE = Course(
+    SubwordEncoder,
+    dict(zip(REVIEWS, (8000, 22_000, 8000, 26_000, 68_000, 26_000), strict=True))
+    | {"posts": 1000, "prose": 5000, "composed": 9000},
+    max_chars=math.inf,
+    batch_tokens=1600,
+    learning_rate=1.2e-4,
+)
 
 WORD = re.compile("[\u4e00-\u9fff]{1,4}")
 # By its tag in jieba's dictionary, the least frequency of a word that no review need have.
@@ -54,13 +73,29 @@ draw = random.Random(0)
 
 
 class Teacher:
-    def __init__(self) -> None:
-        self._encoder = Encoder()
+    def __init__(self, course: Course, sets: dict[str, list[Row]]) -> None:
+        torch.manual_seed(0)
+        self._course, self._encoder = course, course.encoder()
         self._head = nn.Linear(self._encoder.width, len(LABELS)).bfloat16()
+        lessons = (balanced(sets[name], n, course.max_chars) for name, n in course.rows.items())
+        self._learn(list(chain.from_iterable(lessons)))
 
-    def learn(self, rows: list[Row]) -> None:
-        numbers = batched([len(text) + 2 for _, text in rows], BATCH_TOKENS)
-        batches = [[rows[number] for number in own] for own in numbers]
+    @torch.inference_mode()
+    def read(self, texts: Sequence[str]) -> Tensor:
+        """Return (texts, labels) log-probabilities."""
+        scores = torch.empty(len(texts), len(LABELS))
+        for batch in tqdm(self._batches(texts), mininterval=60):
+            scores[batch] = self._scores([texts[number] for number in batch])
+        return scores.log_softmax(dim=1)
+
+    def polarities(self, words: Sequence[str]) -> Tensor:
+        """Return how positive each is, on a scale that all teachers share."""
+        negative, neutral, positive = self.read(words).T
+        scores = (1 - neutral.exp()) * (positive - negative)
+        return scores / scores.square().mean().sqrt()
+
+    def _learn(self, rows: list[Row]) -> None:
+        batches = [[rows[n] for n in own] for own in self._batches([text for _, text in rows])]
 
         def loss(batch: list[Row]) -> Tensor:
             labels, texts = zip(*batch, strict=True)
@@ -68,15 +103,11 @@ class Teacher:
             summed = nn.functional.cross_entropy(self._scores(texts), gold, reduction="sum")
             return summed * len(batches) / len(rows)
 
-        fine_tune(self._encoder, self._head, batches, loss, LEARNING_RATE)
+        fine_tune(self._encoder, self._head, batches, loss, self._course.learning_rate)
 
-    @torch.inference_mode()
-    def read(self, texts: Sequence[str]) -> Tensor:
-        """Return (texts, labels) log-probabilities."""
-        scores = torch.empty(len(texts), len(LABELS))
-        for batch in tqdm(batched([len(text) + 2 for text in texts], BATCH_TOKENS), mininterval=60):
-            scores[batch] = self._scores([texts[number] for number in batch])
-        return scores.log_softmax(dim=1)
+    def _batches(self, texts: Sequence[str]) -> list[list[int]]:
+        lengths = [len(self._encoder.encode(text)) for text in texts]
+        return batched(lengths, self._course.batch_tokens)
 
     def _scores(self, texts: Sequence[str]) -> Tensor:
         states, in_text = self._encoder(texts)
@@ -84,10 +115,10 @@ class Teacher:
         return self._head(means).float()
 
 
-def balanced(rows: list[Row], count: int) -> Iterator[Row]:
+def balanced(rows: list[Row], count: int, max_chars: float) -> Iterator[Row]:
     labels = sorted({label for label, _ in rows})
     for label in labels:
-        own = [row for row in rows if row[0] == label and len(row[1]) <= MAX_CHARS]
+        own = [row for row in rows if row[0] == label and len(row[1]) <= max_chars]
         yield from draw.sample(own, min(len(own), count // len(labels)))
 
 
@@ -127,28 +158,25 @@ def clauses_to_label(data: Path, sets: dict[str, list[Row]]) -> list[str]:
 
 
 def main(data: Path, made: Path) -> None:
-    sets, lessons = {}, list[Row]()
-    for name, count in PUBLIC_ROWS.items():
+    reviews = {}
+    for name in REVIEWS:
         rows = lines(data / f"sentiment/{name}/train.tsv.xz")
-        sets[name] = [(POLES[int(row[0])], row[2:]) for row in rows]
-        lessons += balanced(sets[name], count)
-    for name, count in MADE_ROWS.items():
+        reviews[name] = [(POLES[int(row[0])], row[2:]) for row in rows]
+    sets = dict(reviews)
+    for name in "posts", "prose", "composed":
         rows = (made / f"{name}.tsv").read_text().split("\n")[1:-1]
-        lessons += balanced([row.partition("\t")[::2] for row in rows], count)
-    torch.manual_seed(0)
-    teacher = Teacher()
-    teacher.learn(lessons)
+        sets[name] = [row.partition("\t")[::2] for row in rows]
+    large, quick = Teacher(SHORT_COURSE, sets), Teacher(LONG_COURSE, sets)
 
-    words = words_to_score(text for rows in sets.values() for _, text in rows)
-    negative, neutral, positive = teacher.read(words).T
-    scores = ((1 - neutral.exp()) * (positive - negative)).tolist()
+    words = words_to_score(text for rows in reviews.values() for _, text in rows)
+    scores = ((large.polarities(words) + quick.polarities(words)) / 2).tolist()
     with (made / "lexicon.tsv").open("w", encoding="utf-8") as file:
         file.writelines(f"{word}\t{score:.2f}\n" for word, score in zip(words, scores, strict=True))
 
-    clauses = clauses_to_label(data, sets)
+    clauses = clauses_to_label(data, reviews)
     with (made / "clauses.tsv").open("w", encoding="utf-8") as file:
         print("label\ttext", file=file)
-        for clause, chances in zip(clauses, teacher.read(clauses).exp(), strict=True):
+        for clause, chances in zip(clauses, quick.read(clauses).exp(), strict=True):
             if chances.max() > MIN_CONFIDENCE:
                 print(LABELS[chances.argmax()], clause.replace('"', ""), sep="\t", file=file)
 

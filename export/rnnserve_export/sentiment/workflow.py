@@ -35,13 +35,14 @@ from rnnserve_models.sentiment.training.trainer import (
     class_weights,
 )
 from rnnserve_models.training.checkpoint import Checkpoint
-from rnnserve_models.training.loop import find_device, fit
+from rnnserve_models.training.loop import Tuning, find_device, fit
 from rnnserve_models.training.recipe import Recipe
 from rnnserve_models.training.report import Report
 
 DEFAULTS = Recipe(width=48, epochs=8, learning_rate=0.004)
 
 _FINE_TUNING = DEFAULTS.model_copy(update={"learning_rate": 0.002})
+_TUNING = Tuning(weight_decay=0.05)
 _MIN_LEARNED_SHARE = 0.02  # of the texts, for a language other than Chinese
 
 
@@ -86,7 +87,7 @@ def train(
     checkpoint = config.begin(Classifier.TASK, recipe, reading, **more_data)
     checkpoint.write(VOCABULARY, vocabulary.to_bytes())
     checkpoint.write_dev([(s.texts, s.labels.tolist()) for s in dev])
-    fit(ReaderLesson(reader, vocabulary, counts, sources, dev, device), checkpoint)
+    fit(ReaderLesson(reader, vocabulary, counts, sources, dev, device), checkpoint, _TUNING)
     return checkpoint
 
 

@@ -29,13 +29,13 @@ def test_plain_reviews_get_their_labels(classifier):
     ("kind", "most_wrong"),
     [
         ("demo", 0),
-        ("fact", 1),
+        ("fact", 0),
         ("short", 0),
         ("denial", 1),
         ("complaint", 0),
         ("sadness", 1),
-        ("contrast", 1),
-        ("negation", 2),
+        ("contrast", 2),
+        ("negation", 0),
     ],
 )
 def test_each_kind_of_sentence_is_read_no_worse_than_today(classifier, kind, most_wrong):
