@@ -44,16 +44,34 @@ class Course(NamedTuple):
 # BERT knows rare words best, but on a CPU it has time only for short reviews.
 SHORT_COURSE = Course(
     Encoder,
-    dict(zip(REVIEWS, (1000, 8000, 3000, 11_000, 19_000, 7000), strict=True))
-    | {"posts": 300, "prose": 3000, "composed": 4500},
+    {
+        "chnsenticorp": 1000,
+        "shopping": 8000,
+        "takeaway": 3000,
+        "books": 11_000,
+        "movies": 19_000,
+        "weibo": 7000,
+        "posts": 300,
+        "prose": 3000,
+        "composed": 4500,
+    },
     max_chars=44,
     batch_tokens=1000,
     learning_rate=7e-5,
 )
 LONG_COURSE = Course(
     SubwordEncoder,
-    dict(zip(REVIEWS, (8000, 22_000, 8000, 26_000, 68_000, 26_000), strict=True))
-    | {"posts": 1000, "prose": 5000, "composed": 9000},
+    {
+        "chnsenticorp": 8000,
+        "shopping": 22_000,
+        "takeaway": 8000,
+        "books": 26_000,
+        "movies": 68_000,
+        "weibo": 26_000,
+        "posts": 1000,
+        "prose": 5000,
+        "composed": 9000,
+    },
     max_chars=math.inf,
     batch_tokens=1600,
     learning_rate=1.2e-4,
