@@ -5,6 +5,7 @@ import io
 from datetime import date
 
 import openpyxl
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -96,3 +97,18 @@ def test_a_cell_merged_over_rows_and_columns_is_on_each_of_its_rows(tmp_path):
     book.save(tmp_path / "a.xlsx")
     [sheet] = sheets.read_sheets(tmp_path / "a.xlsx")
     assert ["".join(each.cells) for each in sheet.unmerged_records()] == ["甲好", "甲差", "快"]
+
+
+@pytest.mark.parametrize("name", ["a.xlsx", "a.ods", "A.ODS"])
+def test_merged_groups_as_pandas_writes_them(tmp_path, name):
+    rows = [["东", "甲", "好"], ["东", "甲", "差"], ["东", "乙", "快"], ["西", "乙", "慢"]]
+    frame = pd.DataFrame(rows, columns=["店", "商品", "评论"]).set_index(["店", "商品"])
+    engine = "openpyxl" if name == "a.xlsx" else "odf"
+    with (tmp_path / name).open("wb") as file, pd.ExcelWriter(file, engine) as book:
+        frame.to_excel(book, sheet_name="五月", startrow=2)
+        frame[::-1].to_excel(book, sheet_name="六月")
+    for sheet, expected in zip(
+        sheets.read_sheets(tmp_path / name), [rows, rows[::-1]], strict=True
+    ):
+        assert [each.cells for each in sheet.records() if any(each.cells)][1:] != expected
+        assert [each.cells for each in sheet.unmerged_records()][1:] == expected

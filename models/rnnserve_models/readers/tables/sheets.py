@@ -4,28 +4,29 @@ import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
+from xml.parsers.expat import ExpatError
 from zipfile import BadZipFile, is_zipfile
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from rnnserve import InvalidInputError
-from rnnserve_models.readers.tables import sparse
+from rnnserve_models.readers.tables import ods, sparse
 from rnnserve_models.readers.tables.records import Record
 
 SUFFIXES = {".xlsx", ".xlsm", ".xls", ".ods"}
 
 # Further right, the columns of a sparse sheet that hold nothing are left out.
 _KEPT_COLUMNS = 52
-# zipfile raises the last four for a damaged archive.
-_FAULTS = CalamineError, OSError, BadZipFile, zlib.error, EOFError, RuntimeError, ValueError
+_ZIP_FAULTS = BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ValueError
+_FAULTS = CalamineError, ExpatError, OSError, *_ZIP_FAULTS
 
 
 class Sheet:
     """One that is not empty."""
 
-    def __init__(self, sheet: CalamineSheet) -> None:
+    def __init__(self, sheet: CalamineSheet, merged: ods.Merged) -> None:
         self.name = sheet.name
-        self._sheet = sheet
+        self._sheet, self._merged = sheet, merged
         self._listed = None
         bottom, right = sheet.end or (0, 0)
         self._columns = list(range(right + 1))
@@ -48,7 +49,7 @@ class Sheet:
     def unmerged_records(self) -> Iterator[Record]:
         """As `records`, but a merged cell's value is at its left on each of its rows."""
         places = {column: place for place, column in enumerate(self._columns)}
-        waiting = sorted(self._sheet.merged_cell_ranges or [], reverse=True)
+        waiting = sorted(self._merged, reverse=True)
         running: dict[int, tuple[int, Any]] = {}
         for record in self.records():
             row = record.line - 1
@@ -67,8 +68,12 @@ def read_sheets(path: Path) -> Iterator[Sheet]:
     try:
         lists = sparse.with_lists(path) if is_zipfile(path) else None
         with CalamineWorkbook.from_object(lists or path) as workbook:
-            sheets = map(workbook.get_sheet_by_name, workbook.sheet_names)
-            yield from (Sheet(sheet) for sheet in sheets if sheet.end)
+            is_ods = path.suffix.lower() == ".ods"
+            merged = ods.merged_cells(path) if is_ods else {}
+            for name in workbook.sheet_names:
+                sheet = workbook.get_sheet_by_name(name, load_merged_cells=not is_ods)
+                if sheet.end:
+                    yield Sheet(sheet, merged.get(name, []) if is_ods else sheet.merged_cell_ranges)
     except _FAULTS as error:
         raise InvalidInputError(f"cannot read {path} as a spreadsheet: {error}") from None
 
