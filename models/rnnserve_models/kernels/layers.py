@@ -1,6 +1,7 @@
-"""A graph's weights as the kernels' float layers."""
+"""A graph's weights as the kernels' layers."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,6 +9,12 @@ from rnnserve_models import kernels
 from rnnserve_models.runtime.graphs import Floats
 
 Weights = Mapping[str, Floats]
+
+
+class LstmWeights(NamedTuple):
+    from_input: Floats  # (gates, inputs)
+    from_state: Floats  # (gates, width)
+    bias: Floats
 
 
 def linear(weights: Floats, bias: Floats | None = None) -> "kernels.native.Linear":
@@ -21,18 +28,32 @@ def named_linear(weights: Weights, name: str) -> "kernels.native.Linear":
     return linear(weights[f"{name}.weight"].T, weights.get(bias))
 
 
-def input_weights(weights: Weights) -> list[str]:
-    """Return the name of each direction's weights on its inputs."""
-    names = (f"recurrent.directions.{direction}.weight_ih_l0" for direction in range(2))
-    return [name for name in names if name in weights]
+def pair_matrix(weights: Floats, largest_input: int) -> tuple[Floats, "kernels.native.PairMatrix"]:
+    """Round (outputs, inputs) weights to 16 bits, and return what each output's unit is worth."""
+    sizes = np.abs(weights)
+    no_overflow = sizes.sum(axis=1) * largest_input / (2**31 - largest_input * sizes.shape[1])
+    scales = np.maximum(no_overflow, sizes.max(axis=1, initial=1e-20) / (2**15 - 1))
+    pairs = np.rint(weights / scales[:, None]).astype(np.int16, order="C").view(np.int32)
+    return scales, kernels.native.PairMatrix(pairs.T, np.zeros(len(weights), np.int32))
+
+
+def lstms(weights: Weights) -> list[LstmWeights]:
+    """Return the forward cell's, and perhaps the backward one's."""
+    cells = (f"recurrent.directions.{direction}" for direction in range(2))
+    return [
+        LstmWeights(
+            weights[f"{cell}.weight_ih_l0"],
+            weights[f"{cell}.weight_hh_l0"],
+            weights[f"{cell}.bias_ih_l0"] + weights[f"{cell}.bias_hh_l0"],
+        )
+        for cell in cells
+        if f"{cell}.weight_ih_l0" in weights
+    ]
 
 
 def recurrent(weights: Weights) -> "kernels.native.Recurrent":
-    cells = (name.rpartition(".")[0] for name in input_weights(weights))
-    return kernels.native.Recurrent([_lstm(weights, cell) for cell in cells])
-
-
-def _lstm(weights: Weights, cell: str) -> "kernels.native.Lstm":
-    bias = weights[f"{cell}.bias_ih_l0"] + weights[f"{cell}.bias_hh_l0"]
-    from_input = linear(weights[f"{cell}.weight_ih_l0"].T, bias)
-    return kernels.native.Lstm(from_input, linear(weights[f"{cell}.weight_hh_l0"].T))
+    cells = [
+        kernels.native.Lstm(linear(from_input.T, bias), linear(from_state.T))
+        for from_input, from_state, bias in lstms(weights)
+    ]
+    return kernels.native.Recurrent(cells)

@@ -4,34 +4,38 @@
 #include <algorithm>
 
 #include "arrays.hpp"
-#include "simd.hpp"
+#include "pairs.hpp"
 
 BEGIN_INLINED
 
-class Linear {
+// Of floats, or of Pairs, whose sums are 32-bit integers.
+template <class T>
+class Matrix {
  public:
   // weights: (inputs, outputs)
-  Linear(const Array<float>& weights, const Array<float>& bias)
+  Matrix(const Array<T>& weights, const Array<T>& bias)
       : inputs(shaped(weights, {ANY, ANY}).shape(0)),
         outputs(shaped(bias, {weights.shape(1)}).size()),
         padded(round_up(outputs, LANES)),
         weights_(size_t(inputs) * padded),
         bias_(padded) {
+    std::fill_n(weights_.data, size_t(inputs) * padded, 0);
+    std::fill_n(bias_.data, padded, 0);
     for (int input = 0; input < inputs; ++input) {
-      std::copy_n(weights.data(input), outputs, weights_.data() + input * padded);
+      std::copy_n(weights.data(input), outputs, weights_.data + input * padded);
     }
-    std::copy_n(bias.data(), outputs, bias_.data());
+    std::copy_n(bias.data(), outputs, bias_.data);
   }
 
   // y = xW + b. Rows of x are `inputs` apart, and those of y `padded`.
   template <int N>
-  void apply(const float* x, float* y, int rows) const {
-    multiply<N>(x, bias_.data(), 0, y, rows);
+  void apply(const T* x, T* y, int rows) const {
+    multiply<N>(x, bias_.data, 0, y, rows);
   }
 
   // y += xW
   template <int N>
-  void add(const float* x, float* y, int rows) const {
+  void add(const T* x, T* y, int rows) const {
     multiply<N>(x, y, padded, y, rows);
   }
 
@@ -40,7 +44,7 @@ class Linear {
  private:
   // y = xW + base. A weight is fetched once for as many rows as leave their sums in registers.
   template <int N>
-  void multiply(const float* x, const float* base, int base_stride, float* y, int rows) const {
+  void multiply(const T* x, const T* base, int base_stride, T* y, int rows) const {
     const auto bands = [&](auto tall) {
       for (; rows >= tall; rows -= tall) {
         band<N, tall>(x, base, base_stride, y);
@@ -53,7 +57,7 @@ class Linear {
   }
 
   template <int N, int ROWS>
-  void band(const float* x, const float* base, int base_stride, float* y) const {
+  void band(const T* x, const T* base, int base_stride, T* y) const {
     int column = 0;
     const auto tiles = [&](auto lanes, auto wide) {
       for (; column + wide * lanes <= padded; column += wide * lanes) {
@@ -64,13 +68,13 @@ class Linear {
     if constexpr (ROWS == 1) tiles(Constant<N>(), Constant<8>());
     tiles(Constant<N>(), Constant<4>());
     tiles(Constant<N>(), Constant<3>());
-    tiles(Constant<LANES>(), Constant<1>());
+    tiles(Constant<std::min(N, LANES)>(), Constant<1>());
   }
 
   template <int N, int ROWS, int WIDE>
-  void tile(const float* x, int column, const float* base, int base_stride, float* y) const {
-    constexpr Simd<N> simd;
-    typename Simd<N>::Vector sums[ROWS][WIDE];
+  void tile(const T* x, int column, const T* base, int base_stride, T* y) const {
+    constexpr Simd<N, T> simd;
+    typename Simd<N, T>::Vector sums[ROWS][WIDE];
     const auto each = [&](const auto& work) {
 #pragma GCC unroll 32  // Otherwise the sums are kept in memory.
       for (int n = 0; n < ROWS * WIDE; ++n) {
@@ -78,16 +82,22 @@ class Linear {
       }
     };
     each([&](auto& sum, int row, int at) { sum = simd.load(base + row * base_stride + at); });
-    const float* weights = weights_.data();
+    const T* weights = weights_.data;
     for (int input = 0; input < inputs; ++input, weights += padded) {
       each([&](auto& sum, int row, int at) {
-        sum += x[row * inputs + input] * simd.load(weights + at);
+        if constexpr (std::is_same_v<T, Pair>) {
+          add_product(sum, x[row * inputs + input], weights + at);
+        } else {
+          sum += x[row * inputs + input] * simd.load(weights + at);
+        }
       });
     }
     each([&](auto& sum, int row, int at) { simd.store(y + row * padded + at, sum); });
   }
 
-  Floats weights_, bias_;
+  const Aligned<T> weights_, bias_;
 };
+
+using Linear = Matrix<float>;
 
 END_INLINED

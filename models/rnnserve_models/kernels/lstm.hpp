@@ -8,9 +8,22 @@
 
 BEGIN_INLINED
 
+// The gates are in torch's order: input, forget, cell and output.
+template <int N>
+void lstm_update(const float* gates, float* cell, float* state, int width) {
+  each_vector<N>(width, [&](auto simd, int unit) {
+    const auto gate = [&](int number) { return simd.load(gates + number * width + unit); };
+    const auto kept = sigmoid(gate(1)) * simd.load(cell + unit);
+    simd.store(cell + unit, sigmoid(gate(0)) * tanh(gate(2)) + kept);
+  });
+  each_vector<N>(width, [&](auto simd, int unit) {
+    const auto output = sigmoid(simd.load(gates + 3 * width + unit));
+    simd.store(state + unit, output * tanh(simd.load(cell + unit)));
+  });
+}
+
 class Lstm {
  public:
-  // Each makes the gates in torch's order: input, forget, cell and output.
   Lstm(const Linear& from_input, const Linear& from_state)
       : inputs(from_input.inputs),
         width(from_state.inputs),
@@ -31,19 +44,6 @@ class Lstm {
   template <int N>
   void recall(const float* states, float* gates, int rows) const {
     from_state_.add<N>(states, gates, rows);
-  }
-
-  template <int N>
-  void update(const float* gates, float* cell, float* state) const {
-    each_vector<N>(width, [&](auto simd, int unit) {
-      const auto gate = [&](int number) { return simd.load(gates + number * width + unit); };
-      const auto kept = sigmoid(gate(1)) * simd.load(cell + unit);
-      simd.store(cell + unit, sigmoid(gate(0)) * tanh(gate(2)) + kept);
-    });
-    each_vector<N>(width, [&](auto simd, int unit) {
-      const auto output = sigmoid(simd.load(gates + 3 * width + unit));
-      simd.store(state + unit, output * tanh(simd.load(cell + unit)));
-    });
   }
 
   const int inputs, width;
@@ -99,7 +99,7 @@ class Recurrent {
         });
         each_way([&](int way, int first, int rows, float* hidden) {
           for (int row = first; row < first + rows; ++row, hidden += width) {
-            cells[way].update<N>(gates(way, row), hidden + abreast * width, hidden);
+            lstm_update<N>(gates(way, row), hidden + abreast * width, hidden, width);
             copy_row<N>(states + row * outputs + way * width, hidden, width);
           }
         });

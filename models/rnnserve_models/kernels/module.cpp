@@ -44,7 +44,7 @@ PYBIND11_MODULE(_native, module) {
       .def(py::init<const Array<uint32_t>&, const Array<uint8_t>&>())
       .def("__call__", &Layout::operator());
   module.def("count_marked", count_marked);
-  module.def("packed_field", packed_field);
+  module.def("packed_entries", packed_entries);
   module.def("row_ends", row_ends);
   module.def("tagger_features", tagger_features);
   py::class_<Tagger>(module, "Tagger")
@@ -60,8 +60,12 @@ PYBIND11_MODULE(_native, module) {
                     const Tagger&>(),
            py::keep_alive<1, 5>(), py::keep_alive<1, 6>())
       .def("__call__", &Cutter::operator());
+  module.def("reader_features", reader_features);
+  py::class_<Matrix<Pair>>(module, "PairMatrix").def(py::init<Ids, Ids>());
   py::class_<Reader>(module, "Reader")
-      .def(py::init<const std::vector<Array<float>>&, const Recurrent&>())
+      .def(py::init<const std::vector<Array<float>>&, Weights, const std::vector<Matrix<Pair>>&>())
+      .def_readonly_static("EVIDENCE_UNIT", &Reader::EVIDENCE_UNIT)
+      .def_readonly_static("STATE_UNIT", &Reader::STATE_UNIT)
       .def("__call__", &Reader::operator());
   py::class_<EntityTagger>(module, "EntityTagger")
       .def(py::init<Weights, Weights, const Linear&, Weights, const Recurrent&, const Linear&>())

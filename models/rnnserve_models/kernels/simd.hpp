@@ -1,4 +1,4 @@
-// Eight floats at a time, or sixteen, on whatever vector unit the CPU has.
+// Four, eight or sixteen numbers at a time, on whatever vector unit the CPU has.
 #pragma once
 
 #include <algorithm>
@@ -32,19 +32,20 @@ inline Lanes* as_lanes(float* values) { return reinterpret_cast<Lanes*>(values);
 inline const Lanes* as_lanes(const float* values) { return reinterpret_cast<const Lanes*>(values); }
 #define lanes(values) (*as_lanes(values))
 
-// The same with N lanes, for the work that is worth compiling for AVX-512 too.
-template <int N>
+// The same with as many lanes as the CPU has.
+template <int N, class T = float>
 struct Simd {
-  typedef float Vector __attribute__((vector_size(N * sizeof(float))));
-  typedef int32_t Ints __attribute__((vector_size(N * sizeof(float))));
-  typedef uint32_t Bits __attribute__((vector_size(N * sizeof(float))));
+  typedef T Vector __attribute__((vector_size(N * sizeof(T))));
+  typedef int32_t Ints __attribute__((vector_size(N * sizeof(T))));
+  typedef uint32_t Bits __attribute__((vector_size(N * sizeof(T))));
+  typedef int16_t Halves __attribute__((vector_size(N * sizeof(int16_t))));
 
-  static Vector load(const float* from) {
+  static Vector load(const T* from) {
     Vector vector;
     std::memcpy(&vector, from, sizeof vector);
     return vector;
   }
-  static void store(float* to, Vector vector) { std::memcpy(to, &vector, sizeof vector); }
+  static void store(T* to, Vector vector) { std::memcpy(to, &vector, sizeof vector); }
 };
 
 // Calls work(simd, at) for each vector of a row that fills whole Lanes.
@@ -142,18 +143,19 @@ __attribute__((target("avx2,fma"), flatten)) void with_avx2(const Work& work, Ar
 }
 
 template <class Work>
-__attribute__((target("avx512f,avx512vl,fma"), flatten)) void with_avx512(const Work& work) {
+__attribute__((target("avx512f,avx512vl,avx512bw,avx512vnni,fma"), flatten)) void with_avx512(
+    const Work& work) {
   work(Constant<2 * LANES>());
 }
 
 template <class Work>
 void vectorized(const Work& work) {
-  if (__builtin_cpu_supports("avx512vl")) return with_avx512(work);
-  has_avx2() ? with_avx2(work, Constant<LANES>()) : work(Constant<LANES>());
+  if (__builtin_cpu_supports("avx512vnni")) return with_avx512(work);
+  has_avx2() ? with_avx2(work, Constant<LANES>()) : work(Constant<LANES / 2>());
 }
 #else
 template <class Work>
 void vectorized(const Work& work) {
-  work(Constant<LANES>());
+  work(Constant<LANES / 2>());
 }
 #endif

@@ -11,6 +11,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from rnnserve_models import kernels
 from rnnserve_models.runtime.arrays import pack_arrays, unpack_arrays
 from rnnserve_models.text.folding import CODE_POINTS, Folding, to_code_points
 from rnnserve_models.text.ngrams import LENGTHS, CharIds, Keys, NgramTable, ngram_keys
@@ -70,6 +71,9 @@ class Vocabulary:
 
     def encode(self, windows: Sequence[str]) -> Features:
         """Each window begins with CONTEXT_CHARS characters that are not themselves encoded."""
+        if table := self._rows.native:
+            tables = self.folding.table, self.char_ids, table, self.evidence
+            return Features(*kernels.native.reader_features(windows, *tables))
         chars, rows = self.look_up(windows)
         evidence = self.evidence.take(rows, axis=0).reshape(*chars.shape, -1)
         return Features(chars, evidence)

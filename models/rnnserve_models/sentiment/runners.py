@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rnnserve_models import kernels
-from rnnserve_models.kernels.layers import input_weights, recurrent
+from rnnserve_models.kernels.layers import lstms, pair_matrix
 from rnnserve_models.runtime.backends import LSTM_OPERATORS, Backends
 from rnnserve_models.runtime.bundle import GRAPH
 from rnnserve_models.runtime.graphs import Floats, Graphs, Weights
@@ -34,6 +34,7 @@ class ReaderBackends(Backends[Runner]):
         ("Div", "Equal", "Less", "LessOrEqual", "Max", "Range", "ReduceMax", "ReduceSum", "Shape"),
         ("Softmax", "Split", "Sub", "Unsqueeze", "Where"),
     )
+    tolerance = 2e-3  # Their weights and states are rounded to 16 bits.
 
     def in_onnx_runtime(self, graphs: Graphs) -> Runner:
         return _Graph(graphs.session(GRAPH))
@@ -74,15 +75,23 @@ class _Graph:
         return list(self._session.run(None, inputs))
 
 
+def _recurrence(weights: Weights) -> "kernels.native.Reader":
+    """The cells' inputs are linear in the features, so their layers are folded into the gates."""
+    reader = kernels.native.Reader
+    evidence = weights["evidence.weight"] * EVIDENCE_STEP / reader.EVIDENCE_UNIT
+    chars, rounded = [], []
+    for from_input, from_state, bias in lstms(weights):
+        chars.append(weights["chars.weight"] @ from_input.T + bias)
+        both = np.hstack([from_input @ evidence, from_state / reader.STATE_UNIT])
+        rounded.append(pair_matrix(both, reader.STATE_UNIT))
+    scales, products = zip(*rounded, strict=True)
+    return reader(chars, np.stack(scales), products)
+
+
 class _Kernel:
     def __init__(self, weights: Weights) -> None:
-        chars, evidence = weights["chars.weight"], weights["evidence.weight"] * EVIDENCE_STEP
-        # The cells' inputs are linear in these two, so half of a step's products can be made now.
-        inputs = {name: weights[name] for name in input_weights(weights)}
-        own = {name: weights[name] for name in weights if name.startswith("recurrent.")}
-        cells = recurrent(own | {name: each @ evidence for name, each in inputs.items()})
-        self._read = kernels.native.Reader([chars @ each.T for each in inputs.values()], cells)
-        self._width = width = chars.shape[1]
+        self._read = _recurrence(weights)
+        self._width = width = weights["chars.weight"].shape[1]
 
         # Both opinions are linear in the vector: the means, the peaks and the last forward state.
         whole = np.hstack([weights["recurrent.output.weight"], weights["highlights.weight"]])

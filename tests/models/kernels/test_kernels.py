@@ -13,19 +13,22 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rnnserve import Client
-from rnnserve.v1.segmenter_pb2 import Segmentation
+from rnnserve.v1.segmenter_pb2 import SegmentResponse
 from rnnserve_models import kernels
 from rnnserve_models.answerer import Answerer
 from rnnserve_models.entities import EntityFinder
 from rnnserve_models.kernels.layers import linear
+from rnnserve_models.runtime.bundle import BUNDLED, VOCABULARY
 from rnnserve_models.segmenter import Dictionary, Segmenter
 from rnnserve_models.segmenter.job import WINDOW_CHARS
 from rnnserve_models.segmenter.padded_batch import PaddedBatch
 from rnnserve_models.segmenter.rules import Rules
 from rnnserve_models.segmenter.viterbi import best_word_ends
 from rnnserve_models.sentiment import Classifier
+from rnnserve_models.sentiment.encoding import START, Vocabulary
 from rnnserve_models.text.ngrams import NgramTable
 from rnnserve_models.translator import Translator
+from rnnserve_server.tasks.segmenter.replies import ENDS_PATH
 from tests.backends import no_kernels
 from tests.corpora import reviews, sentences
 from tests.harness import Server, run_cli
@@ -114,7 +117,18 @@ def test_the_bundled_classifier():
         expected = list(Classifier.load().read(texts))
     for ours, twin in zip(Classifier.load().read(texts), expected, strict=True):
         for field in "whole", "running", "vector":
-            np.testing.assert_allclose(getattr(ours, field), getattr(twin, field), atol=1e-4)
+            np.testing.assert_allclose(getattr(ours, field), getattr(twin, field), atol=5e-3)
+
+
+def test_the_classifiers_features():
+    packed = (BUNDLED / "sentiment" / VOCABULARY).read_bytes()
+    texts = mixed_texts(100)[:-1]
+    windows, lengths = [START + text for text in texts], list(map(len, texts))
+    in_text = np.arange(max(lengths))[:, None] < lengths
+    with no_kernels():
+        expected = Vocabulary.from_bytes(packed).encode(windows)
+    for ours, twin in zip(Vocabulary.from_bytes(packed).encode(windows), expected, strict=True):
+        np.testing.assert_array_equal(ours[in_text], twin[in_text], strict=True)
 
 
 def test_the_bundled_entity_finder():
@@ -220,7 +234,8 @@ def test_a_system_that_cannot_load_them_gets_the_graphs_and_the_reason(tmp_path)
     assert said.startswith("我们 喜欢 音乐 onnxruntime (the kernels do not load on this system: ")
 
 
-@given(st.lists(st.integers(0, 300) | st.integers(0, 2**32 - 1), max_size=200))
-def test_a_packed_field_is_what_protobuf_reads(ends):
-    wire = kernels.native.packed_field(Segmentation.ENDS_FIELD_NUMBER, array("I", ends))
-    assert Segmentation.FromString(wire) == Segmentation(ends=ends)
+@given(st.lists(st.lists(st.integers(0, 300) | st.integers(0, 2**32 - 1), max_size=200)))
+def test_packed_entries_are_what_protobuf_reads(rows):
+    wire = kernels.native.packed_entries(ENDS_PATH, [array("I", ends) for ends in rows])
+    expected = [{"value": {"ends": ends}} for ends in rows]
+    assert SegmentResponse.FromString(wire) == SegmentResponse(results=expected)

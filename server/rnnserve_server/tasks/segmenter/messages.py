@@ -57,6 +57,8 @@ class _Setup(NamedTuple):
     options: Options
     fill: Fill
     most_chars: int
+    ends_unit: int | None = None
+    """The unit of the offsets, if the words' ends are all that is wanted."""
 
 
 # Working one out costs more than a sentence does, and most requests ask for one of a few.
@@ -96,10 +98,9 @@ def _set_up_words(model: ServedModel[Engine], call: SegmentCall) -> _Setup:
 
     synonyms = _resources(model, SYNONYMS, asked.synonyms)
     analyser = model.pipeline.analyser(flags, synonyms, _strings(asked, "stop_words"))
-    fill: Fill = partial(fill_words, analyser, asked.omit_words, asked.offset_unit)
-    if asked.omit_words and not flags.wants_details:
-        fill = partial(fill_ends, fill, asked.offset_unit)
-    return _Setup(_options(model, call, flags), fill, most)
+    fill = partial(fill_words, analyser, asked.omit_words, asked.offset_unit)
+    ends_unit = asked.offset_unit if asked.omit_words and not flags.wants_details else None
+    return _Setup(_options(model, call, flags), fill, most, ends_unit)
 
 
 def plan_keywords(
@@ -128,13 +129,18 @@ def _options(model: ServedModel[Engine], call: SegmentCall, flags: SegmentFlags)
 def _answer(
     reply: Reply, model: ServedModel[Engine], call: SegmentCall, setup: _Setup
 ) -> Plan[SegmentJob, Reply]:
-    engine, (options, fill, most_chars) = model.pipeline, setup
+    engine, (options, fill, most_chars, ends_unit) = model.pipeline, setup
     reply.model_version, reply.fingerprint = engine.version, options.fingerprint
     limit = min(most_chars, call.limits.max_text_chars)
     memory, next_pause = 0, _MEMORY_BETWEEN_PAUSES
     for texts in blocks(call.request.texts, _BLOCK_TEXTS):
         jobs = [SegmentJob(text, options) for text in texts if len(text) <= limit]
         yield jobs
+        model.metrics.record_texts([job.text for job in jobs], engine)
+        is_whole = len(jobs) == len(texts)
+        if ends_unit is not None and is_whole and (added := fill_ends(reply, jobs, ends_unit)):
+            _check_reply(memory := memory + added)
+            continue
         finished = iter(jobs)
         for number, text in enumerate(texts, start=1):
             if not number % INPUTS_BETWEEN_PAUSES:
@@ -151,7 +157,6 @@ def _answer(
             else:
                 result.error.CopyFrom(to_message(_refusal(text, call.limits)))
                 model.metrics.refused_inputs.inc()
-        model.metrics.record_texts([job.text for job in jobs], engine)
     return reply
 
 

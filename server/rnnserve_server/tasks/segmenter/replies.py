@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from rnnserve import Token
 from rnnserve.types import TOKEN_KINDS
 from rnnserve.v1 import common_pb2
-from rnnserve.v1.segmenter_pb2 import Keywords, Segmentation
+from rnnserve.v1.segmenter_pb2 import Keywords, Segmentation, SegmentResponse, SegmentResult
 from rnnserve_models import kernels
 from rnnserve_models.segmenter.job import SegmentJob
 from rnnserve_models.segmenter.keywords import Ranker
@@ -21,8 +21,13 @@ from rnnserve_models.text.folding import to_code_points
 
 Fill = Callable[[Any, SegmentJob], Iterable[int]]
 
+ENDS_PATH = (
+    SegmentResponse.RESULTS_FIELD_NUMBER,
+    SegmentResult.VALUE_FIELD_NUMBER,
+    Segmentation.ENDS_FIELD_NUMBER,
+)
+
 _SLICE = 1 << 13
-_ENDS_FIELD = Segmentation.ENDS_FIELD_NUMBER
 # The bytes that one more entry takes, in the message and then on the wire.
 _NUMBER_BYTES, _STRING_BYTES, _KEYWORD_BYTES, _TOKEN_BYTES = 16, 56, 120, 140
 # The code points from which a character takes one more unit.
@@ -33,15 +38,25 @@ _LONGER_FROM: dict[int, tuple[int, ...]] = {
 _BEYOND_16_BITS = re.compile("[\U00010000-\U0010ffff]")
 
 
-def fill_ends(otherwise: Fill, unit: int, value: Segmentation, job: SegmentJob) -> Iterable[int]:
-    """Clients mostly ask for the ends alone, of short texts whose offsets need no converting."""
-    if len(job.ends) > _SLICE or not _counts_characters(unit, job.text):
-        return otherwise(value, job)
-    if isinstance(job.ends, array) and kernels.native:
-        value.MergeFromString(kernels.native.packed_field(_ENDS_FIELD, job.ends))
+def fill_ends(reply: Any, jobs: Sequence[SegmentJob], unit: int) -> int:
+    """Clients mostly ask for the ends alone, of short texts whose offsets need no converting.
+
+    If these are such, add a result for each and return the memory that took. Otherwise return 0.
+    """
+    rows = [job.ends for job in jobs]
+    if max(counts := list(map(len, rows))) > _SLICE:
+        return 0
+    if unit in _LONGER_FROM and not all(_counts_characters(unit, job.text) for job in jobs):
+        return 0
+    if kernels.native:
+        arrays = [ends if isinstance(ends, array) else array("I", ends) for ends in rows]
+        reply.MergeFromString(kernels.native.packed_entries(ENDS_PATH, arrays))
     else:
-        value.ends.extend(job.ends)
-    return (len(job.ends) * _NUMBER_BYTES,)
+        for ends in rows:
+            value = reply.results.add().value
+            value.SetInParent()  # An empty text has a value too.
+            value.ends.extend(ends)
+    return (sum(counts) + len(rows)) * _NUMBER_BYTES
 
 
 def fill_words(
