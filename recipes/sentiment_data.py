@@ -211,11 +211,13 @@ def opinion(reviews: Reviews, pole: str) -> str:
         lambda: reviews.judgement(pole): 6,
         lambda: reviews.judgement(pole, negated=True): 20,
         lambda: f"{reviews.clause(pole)}，{reviews.judgement(pole, draw.random() < 0.5)}": 5,
-        lambda: f"{reviews.judgement(other)}，{expand('but_still')}{reviews.several(pole)}": 5,
+        lambda: f"{reviews.judgement(other)}，{expand(f'{pole}_turn')}{reviews.several(pole)}": 5,
+        lambda: f"{reviews.judgement(other)}，{expand(f'{pole}_turn')}{reviews.judgement(pole)}": 4,
+        lambda: f"{expand('emphasis')}，{reviews.judgement(pole, draw.random() < 0.3)}": 4,
         lambda: expand("fault") if negative else reviews.several(pole): 5,
         of_an_aspect: 28,
         after_praise: 18,
-        feeling: 6,
+        feeling: 8,
         beside_a_fact: 9,
     }
     return draw.choices(list(shapes), list(shapes.values()))[0]()
@@ -253,7 +255,7 @@ def main(data: Path, out: Path) -> None:
     write(out / "prose.tsv", neutral_prose(data, prose, reviews))
     orders = (expand("neutral", **reviews.slots(draw.choice(POLES))) for _ in range(16_000))
     rows = [(NEUTRAL, text) for text in dict.fromkeys(orders)]
-    rows += [(pole, opinion(reviews, pole)) for pole in POLES * 25_000]
+    rows += [(pole, opinion(reviews, pole)) for pole in POLES * 26_000]
     write(out / "composed.tsv", [*rows, *felt_prose(prose, reviews)])
     dev = lines(data / "sentiment/neutral/dev.txt.xz")
     (out / "neutral-dev.tsv").write_text(
