@@ -20,7 +20,7 @@ rnnserve train vectors "$work/raw.txt" --width 48 --epochs 1 --out "$work/vec"
 rnnserve train sentiment "$data"/sentiment/{books,chnsenticorp,shopping,takeaway,weibo}/train.tsv.xz \
     "$work"/made/{films,posts,prose}.tsv \
     --auxiliary "$work/made/composed.tsv" --auxiliary "$work/made/clauses.tsv" \
-    --lexicon "$work/made/lexicon.tsv" \
+    --domains --lexicon "$work/made/lexicon.tsv" \
     "${dev[@]}" --dev "$work/made/neutral-dev.tsv" \
     --rename-label 0=negative --rename-label 1=positive \
     --prior neutral 0.8 --width 64 --learning-rate 0.005 --epochs 6 --vectors "$work/vec" \

@@ -101,19 +101,25 @@ def sentiment(
     type=options.INPUT_FILE,
     help="A table of words and scores, such as how positive each is. DATA need not have them.",
 )
+@click.option(
+    "--domains",
+    is_flag=True,
+    help="Each file of DATA is another kind of text, in which a word may count differently.",
+)
 @_table_format
 def train(
     config: training.Config,
     auxiliary: tuple[Path, ...],
     priors: tuple[tuple[str, float], ...],
     lexicon: Path | None,
+    domains: bool,
     **table: Any,
 ) -> training.Trained:
     """Train a classifier on DATA: texts and their labels, as CSV, TSV, JSON lines or xlsx."""
     from rnnserve_export.sentiment import workflow
     from rnnserve_models.sentiment.training.dataset import TableFormat
 
-    return workflow.train(config, TableFormat(**table), auxiliary, dict(priors), lexicon)
+    return workflow.train(config, TableFormat(**table), auxiliary, dict(priors), lexicon, domains)
 
 
 @evaluation.command("sentiment", evaluation.Measure("accuracy", ["accuracy"]))

@@ -33,6 +33,7 @@ from rnnserve_models.sentiment.training.trainer import (
     ReaderLesson,
     calibrate,
     class_weights,
+    find_domains,
 )
 from rnnserve_models.training.checkpoint import Checkpoint
 from rnnserve_models.training.loop import Tuning, find_device, fit
@@ -52,11 +53,13 @@ def train(
     auxiliary: Sequence[Path],
     priors: Mapping[str, float],
     word_list: Path | None,
+    by_domain: bool,
 ) -> Checkpoint:
     device = find_device(config.device)
     base = config.base
-    if base and word_list:
-        raise InvalidInputError("--from keeps the model's evidence, so leave --lexicon out")
+    if base and (word_list or by_domain):
+        flag = "--lexicon" if word_list else "--domains"
+        raise InvalidInputError(f"--from keeps the model's evidence, so leave {flag} out")
     lexicon = read_lexicon(word_list, config.encoding) if word_list else None
     recipe = config.recipe(_FINE_TUNING if base else DEFAULTS)
     vocabulary = base.parse(VOCABULARY, Vocabulary.from_bytes) if base else None
@@ -66,6 +69,9 @@ def train(
         raise InvalidInputError(f"--prior must name one of the labels: {', '.join(labels)}")
     others = [read_examples(path, table, config.encoding, labels) for path in auxiliary]
     sources = main + _labelled(others, labels)
+    domains = find_domains(main) if by_domain else []
+    if by_domain and len(domains) < 2:
+        raise InvalidInputError("--domains needs two files or more, each with several labels")
 
     texts = [text for source in main for text in source.texts]
     foreign = sum(Screen().then(text).is_foreign for text in texts) / len(texts)
@@ -75,19 +81,21 @@ def train(
         reader = _relabelled(base, recipe, vocabulary, labels)
         vocabulary, counts = replace(vocabulary, labels=labels), None
     else:
-        vocabulary, counts = build_vocabulary(labels, texts, class_weights(main, len(labels)))
+        weights = class_weights(main, len(labels))
+        vocabulary, counts = build_vocabulary(labels, texts, weights, domains)
         if lexicon:
             vocabulary, counts = with_lexicon(vocabulary, counts, lexicon)
-        reader = Reader(recipe, vocabulary)
+        reader = Reader(recipe, vocabulary, len(domains))
         config.apply_vectors(reader.chars, vocabulary.char_ids)
     vocabulary = replace(vocabulary, chinese_only=foreign < _MIN_LEARNED_SHARE)
 
-    reading = asdict(table) | {"priors": priors}
+    reading = asdict(table) | {"priors": priors, "domains": by_domain}
     more_data = {"auxiliary": auxiliary, "lexicon": [word_list] if word_list else []}
     checkpoint = config.begin(Classifier.TASK, recipe, reading, **more_data)
     checkpoint.write(VOCABULARY, vocabulary.to_bytes())
     checkpoint.write_dev([(s.texts, s.labels.tolist()) for s in dev])
-    fit(ReaderLesson(reader, vocabulary, counts, sources, dev, device), checkpoint, _TUNING)
+    lesson = ReaderLesson(reader, vocabulary, counts, sources, domains, dev, device)
+    fit(lesson, checkpoint, _TUNING)
     return checkpoint
 
 
@@ -95,7 +103,8 @@ def export(checkpoint: Checkpoint, out: Path) -> Report:
     packed = checkpoint.read(VOCABULARY)
     vocabulary = Vocabulary.from_bytes(packed)
     reader = Reader(checkpoint.run.recipe, vocabulary)
-    reader.load_state_dict(checkpoint.trained().best)
+    best = checkpoint.trained().best
+    reader.load_state_dict({name: best[name] for name in reader.state_dict()})
     dev = [Labelled(texts, np.array(labels)) for texts, labels in checkpoint.read_dev()]
     calibrate(reader, vocabulary, dev)
     priors = checkpoint.run.reading.get("priors", {})

@@ -181,6 +181,27 @@ def test_evaluate_scores_a_table_with_renamed_labels(tmp_path):
     assert scores["accuracy"] == 66.67
 
 
+def test_a_word_is_read_by_its_texts_domain(tmp_path):
+    goods, waits = ["电池", "续航", "寿命", "保修"], ["排队", "等位", "配送", "堵车"]
+    files, expected = [], {}
+    for name, subjects, long_is in ("goods", goods, "Good"), ("waits", waits, "Bad"):
+        own = {"长": long_is, "短": {"Good": "Bad", "Bad": "Good"}[long_is]}
+        texts = product(subjects, ["很", "太", "真", "挺", "超", "较", "更"], own)
+        rows = [(f"{subject}时间{degree}{word}", own[word]) for subject, degree, word in texts]
+        files.append(write_table(tmp_path / f"{name}.csv", rows * 4))
+        expected |= {f"{subjects[0]}时间特{word}": label for word, label in own.items()}
+    flags = "--domains", "--width", 16, "--learning-rate", 0.02, "--out", tmp_path / "m"
+    train("sentiment", *files, *flags)
+    results = Classifier.load(tmp_path / "m").sentiment_many(expected)
+    assert [result.label for result in results] == list(expected.values())
+
+
+def test_one_file_has_no_domains(table, tmp_path):
+    result = run_cli("train", "sentiment", table, "--domains", "--out", tmp_path / "m")
+    assert result.returncode
+    assert "--domains needs two files or more" in result.stderr
+
+
 def test_a_lexicon_gives_a_label_to_words_that_no_text_has(tmp_path):
     draw = random.Random(0)
     pairs = list(map("".join, product("甲乙丙丁戊己庚辛壬癸子丑寅卯辰巳午未申酉", repeat=2)))

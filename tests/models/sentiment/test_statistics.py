@@ -6,7 +6,7 @@ import pytest
 from rnnserve_models.sentiment.encoding import START, Vocabulary
 from rnnserve_models.sentiment.training.evidence import build_vocabulary
 from rnnserve_models.sentiment.training.scoring import Assessment
-from rnnserve_models.sentiment.training.trainer import Labelled, class_weights
+from rnnserve_models.sentiment.training.trainer import Labelled, class_weights, find_domains
 
 TEXTS = ["很好很好", "不好", "很好看", "不好看", "很差"]
 WEIGHTS = np.eye(2, dtype=np.float32)[[1, 0, 1, 0, 0]]
@@ -34,10 +34,13 @@ def test_a_training_text_sees_the_evidence_of_a_corpus_without_it(built, own):
 
 
 @pytest.mark.parametrize("own", range(len(TEXTS)))
-def test_its_own_label_changes_nothing_that_a_training_text_sees(built, own):
+def test_its_own_label_changes_nothing_that_a_training_text_sees(own):
     flipped = WEIGHTS.copy()
     flipped[own] = 1 - flipped[own]
-    other = build_vocabulary(["bad", "good"], TEXTS, flipped)
+    built, other = (
+        build_vocabulary(["bad", "good"], TEXTS, each, [range(len(TEXTS))])
+        for each in (WEIGHTS, flipped)
+    )
     np.testing.assert_array_equal(seen_by(own, built), seen_by(own, other, flipped))
 
 
@@ -56,6 +59,21 @@ def test_the_regression_credits_only_the_character_that_decides():
     assert idle[0] < -16  # By the counts alone, 的 leans to good.
     assert telling[2] < 0
     assert abs(idle[2]) < abs(telling[2]) / 3
+
+
+def test_each_domain_has_its_own_weight_for_a_word():
+    texts = ["很长", "很短"] * 400  # A battery's life, and then a wait.
+    weights = np.eye(3, dtype=np.float32)[[2, 0] * 200 + [0, 2] * 200]
+    domains = range(400), range(400, 800)
+    vocabulary, _ = build_vocabulary(["bad", "none", "good"], texts, weights, domains)
+    *_, in_first, in_second = vocabulary.encode([START + "长"]).evidence.reshape(4, -1)[0]
+    assert in_first < -16
+    assert in_second > 16
+
+
+def test_a_file_of_one_label_is_no_domain():
+    sources = [Labelled([""] * len(own), np.array(own)) for own in ([0, 1], [1, 1, 1], [2, 0])]
+    assert find_domains(sources) == [range(2), range(5, 7)]
 
 
 def test_a_vocabulary_survives_being_stored(built):

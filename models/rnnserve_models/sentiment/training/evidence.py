@@ -27,7 +27,7 @@ from rnnserve_models.text.ngrams import CharIds, Keys
 
 _MAX_CHARACTERS = 8000
 _MAX_NGRAMS = 2_000_000
-_MAX_CELLS = 32_000_000  # n-grams times labels
+_MAX_CELLS = 32_000_000  # n-grams times the labels of all regressions
 _SMOOTHING = 1.5
 _FULL_FAMILIARITY = 6  # as the logarithm of a count of texts
 
@@ -38,7 +38,7 @@ class NgramCounts:
 
     texts: NDArray[np.int64]
     weights: Floats  # (rows, labels)
-    fitted: Evidence  # (FOLDS, rows, labels - 1): the regression's log-odds, without each fold
+    fitted: Evidence  # (FOLDS, rows, columns): the regressions' log-odds, without each fold
     listed: Evidence  # (rows, 0 or 1): a lexicon's score
     min_texts: int
     counted: int
@@ -85,9 +85,12 @@ def _in_steps(values: NDArray[np.floating[Any]]) -> Evidence:
 
 
 def build_vocabulary(
-    labels: list[str], texts: Sequence[str], weights: Floats
+    labels: list[str], texts: Sequence[str], weights: Floats, domains: Sequence[range] = ()
 ) -> tuple[Vocabulary, NgramCounts]:
-    """`weights` is (texts, labels), with each text's weight under its own label."""
+    """`weights` is (texts, labels), with each text's weight under its own label.
+
+    Each of `domains` is a run of texts, which gets a regression of its own.
+    """
     folding = Folding.for_training()
     folded = folding.fold(to_code_points("".join(START + text for text in texts)))
     char_ids = _char_ids(folded)
@@ -98,7 +101,8 @@ def build_vocabulary(
     counted = [np.unique(keys, return_counts=True) for keys, _ in pairs]
     ngrams, counts = map(np.concatenate, zip(*counted, strict=True))
     # The rarest go, as far as the table's size demands.
-    room = min(_MAX_NGRAMS, _MAX_CELLS // weights.shape[1])
+    own_labels = [weights[domain].any(axis=0) for domain in domains]
+    room = min(_MAX_NGRAMS, _MAX_CELLS // (len(labels) + int(np.sum(own_labels))))
     min_texts = int(np.sort(counts)[-room]) + 1 if len(counts) > room else 1
     kept = counts >= min_texts
     holders = np.concatenate([holders for _, holders in pairs])[np.repeat(kept, counts)]
@@ -106,13 +110,21 @@ def build_vocabulary(
     starts = counts.cumsum() - counts
     by_label = np.stack([np.add.reduceat(column[holders], starts) for column in weights.T], axis=1)
     rows = np.arange(1, len(ngrams) + 1, dtype=np.int32).repeat(counts)
-    fitted = np.stack(list(map(_log_odds, fit_folds(holders, rows, weights, len(ngrams) + 1))))
+    fits = [_fit(holders, rows, weights, len(ngrams))]
+    for domain, has_label in zip(domains, own_labels, strict=True):
+        own = (holders >= domain.start) & (holders < domain.stop)
+        fits.append(_fit(holders[own], rows[own], weights[:, has_label], len(ngrams)))
+    fitted = np.concatenate(fits, axis=-1)
 
     unlisted = np.zeros((len(ngrams) + 1, 0), np.int8)
     totals = NgramCounts(
         _after_zeros(counts), _after_zeros(by_label), fitted, unlisted, min_texts, len(texts)
     )
     return Vocabulary(labels, folding, char_ids, ngrams, totals.evidence()), totals
+
+
+def _fit(holders: Ids, rows: Ids, weights: Floats, ngrams: int) -> Evidence:
+    return np.stack(list(map(_log_odds, fit_folds(holders, rows, weights, ngrams + 1))))
 
 
 def with_lexicon(

@@ -19,10 +19,16 @@ class Opinions(NamedTuple):
     running: Tensor  # the same from the forward direction alone, which needs no later text
 
 
+class Pooled(NamedTuple):
+    means: Tensor  # (batch, directions * width)
+    peaks: Tensor
+    last: Tensor  # (batch, width): the last forward state
+
+
 class Reader(nn.Module):
     """Pools the recurrent states by mean and maximum, and adds the last forward one."""
 
-    def __init__(self, recipe: Recipe, vocabulary: Vocabulary) -> None:
+    def __init__(self, recipe: Recipe, vocabulary: Vocabulary, domains: int = 0) -> None:
         super().__init__()
         width, labels = recipe.width, len(vocabulary.labels)
         evidence_size = len(NGRAM_LENGTHS) * vocabulary.evidence.shape[1]
@@ -31,12 +37,14 @@ class Reader(nn.Module):
         self.recurrent = Recurrent(recipe, width, labels)
         self.highlights = nn.Linear(self.recurrent.output.in_features + width, labels, bias=False)
         self.running = nn.Linear(3 * width, labels) if recipe.bidirectional else None
+        # By learning to tell a text's domain, it learns whose evidence to trust. It does not ship.
+        self.domain = nn.Linear(self.recurrent.output.in_features, domains) if domains else None
         self.temperatures = nn.Parameter(torch.ones(len(Opinions._fields)), requires_grad=False)
         with torch.no_grad():
             self.chars.weight *= 0.1
 
     def forward(self, chars: Tensor, evidence: Tensor, lengths: Tensor) -> Opinions:
-        return self.read(self.embed(chars, evidence), lengths)
+        return self.judge(self.read(self.embed(chars, evidence), lengths))
 
     def embed(self, chars: Tensor, evidence: Tensor) -> Tensor:
         """Return (time, batch, width). In training, some features are hidden."""
@@ -49,14 +57,17 @@ class Reader(nn.Module):
             inputs = inputs * ~_chance(inputs, _DROPOUT) / (1 - _DROPOUT)
         return inputs
 
-    def read(self, inputs: Tensor, lengths: Tensor) -> Opinions:
+    def read(self, inputs: Tensor, lengths: Tensor) -> Pooled:
         width = self.recurrent.width
         states = self.recurrent(inputs, lengths)  # (time, batch, directions * width)
         in_text = (torch.arange(len(states), device=states.device)[:, None] < lengths)[:, :, None]
         means = (states * in_text).sum(dim=0) / lengths[:, None]
         peaks = (states - 2 * ~in_text).max(dim=0).values  # No state is below -1.
         last = states[lengths - 1, torch.arange(len(lengths), device=states.device), :width]
+        return Pooled(means, peaks, last)
 
+    def judge(self, pooled: Pooled) -> Opinions:
+        (means, peaks, last), width = pooled, self.recurrent.width
         whole = self.recurrent.output(means) + self.highlights(torch.cat([peaks, last], dim=1))
         running = whole
         if self.running:

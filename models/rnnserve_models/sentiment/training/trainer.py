@@ -1,6 +1,7 @@
 """How a classifier learns from labelled texts, and how its confidence is calibrated."""
 
 from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,8 @@ _TEXT_TOKENS = 12  # Each text counts for this many more, or short ones would ge
 _MAX_TRAINING_CHARS = 192  # Of a longer text, training reads this much: its two ends.
 _MAX_DEV_CHARS = 4000
 _RUNNING_LOSS_SHARE = 0.5
+_DOMAIN_LOSS_SHARE = 0.3
+_NO_DOMAIN = -1
 _COUNT_NOISE = 0.5
 _TEMPERATURES = torch.logspace(-1, 2, 61, base=2)
 
@@ -46,6 +49,16 @@ def class_weights(sources: Sequence[Labelled], labels: int) -> Floats:
     return np.concatenate(blocks)
 
 
+def find_domains(sources: Sequence[Labelled]) -> list[range]:
+    """Return the examples of each file that has several labels.
+
+    If one with a single label were a domain, its topic would come to stand for that label.
+    """
+    edges = pairwise(accumulate((len(source.texts) for source in sources), initial=0))
+    spans = zip(sources, edges, strict=True)
+    return [range(*span) for source, span in spans if len(set(source.labels)) > 1]
+
+
 class ReaderLesson:
     def __init__(
         self,
@@ -53,6 +66,7 @@ class ReaderLesson:
         vocabulary: Vocabulary,
         counts: NgramCounts | None,
         train: Sequence[Labelled],
+        domains: Sequence[range],
         dev: Sequence[Labelled],
         device: torch.device,
     ) -> None:
@@ -66,6 +80,9 @@ class ReaderLesson:
         self._texts = [_ends(t, _MAX_TRAINING_CHARS) for source in train for t in source.texts]
         self._lengths = np.array(list(map(len, self._texts)))
         self._weights = class_weights(train, len(vocabulary.labels))
+        self._domains = np.full(len(self._texts), _NO_DOMAIN)
+        for number, domain in enumerate(domains):
+            self._domains[domain] = number
         # A file counts by the root of its size, so that a large one does not drown the others.
         sizes = np.array([len(source.texts) for source in train])
         self._draws = np.repeat(sizes.sum() / np.sqrt(sizes).sum() / np.sqrt(sizes), sizes)
@@ -86,14 +103,19 @@ class ReaderLesson:
             features = Features(ids, of_others)
         else:
             features = self._vocabulary.encode(windows)
-        chars, evidence, lengths, targets = (
-            torch.from_numpy(array).to(self._device)
-            for array in (*features, self._lengths[batch.examples], weights)
+        own = self._lengths[batch.examples], self._domains[batch.examples]
+        chars, evidence, lengths, domains, targets = (
+            torch.from_numpy(array).to(self._device) for array in (*features, *own, weights)
         )
-        whole, running = self._reader(chars, evidence, lengths)
+        pooled = self._reader.read(self._reader.embed(chars, evidence), lengths)
+        whole, running = self._reader.judge(pooled)
+        loss: Tensor = -((whole + _RUNNING_LOSS_SHARE * running) * targets).sum()
+        if self._reader.domain:
+            loss = loss + _DOMAIN_LOSS_SHARE * nn.functional.cross_entropy(
+                self._reader.domain(pooled.means), domains, ignore_index=_NO_DOMAIN, reduction="sum"
+            )
         # Not the batch's own mean, under which a long text would count for more than a short one.
-        loss: Tensor = -((whole + _RUNNING_LOSS_SHARE * running) * targets).sum() / batch.mean_size
-        return loss
+        return loss / batch.mean_size
 
     def dev_score(self) -> float:
         """Return the macro F1, averaged over the dev files."""
