@@ -28,13 +28,13 @@ def named_linear(weights: Weights, name: str) -> "kernels.native.Linear":
     return linear(weights[f"{name}.weight"].T, weights.get(bias))
 
 
-def pair_matrix(weights: Floats, largest_input: int) -> tuple[Floats, "kernels.native.PairMatrix"]:
-    """Round (outputs, inputs) weights to 16 bits, and return what each output's unit is worth."""
+def int16_linear(weights: Floats, largest_input: int) -> "kernels.native.Int16Linear":
+    """Round (outputs, inputs) weights as finely as 16 bits, and sums of 32, allow."""
     sizes = np.abs(weights)
     no_overflow = sizes.sum(axis=1) * largest_input / (2**31 - largest_input * sizes.shape[1])
     scales = np.maximum(no_overflow, sizes.max(axis=1, initial=1e-20) / (2**15 - 1))
     pairs = np.rint(weights / scales[:, None]).astype(np.int16, order="C").view(np.int32)
-    return scales, kernels.native.PairMatrix(pairs.T, np.zeros(len(weights), np.int32))
+    return kernels.native.Int16Linear(pairs.T, np.zeros(len(weights), np.int32), scales)
 
 
 def lstms(weights: Weights) -> list[LstmWeights]:

@@ -100,4 +100,23 @@ class Matrix {
 
 using Linear = Matrix<float>;
 
+// Weights that are rounded to 16 bits, each output's by a scale of its own.
+class Int16Linear : public Matrix<Pair> {
+ public:
+  // weights: (inputs / 2, outputs)
+  Int16Linear(const Array<Pair>& weights, const Array<Pair>& bias, const Array<float>& scales)
+      : Matrix(weights, bias), scales_(shaped(scales, {padded})) {}
+
+  // Returns the worth of a row's sums from `at` on.
+  template <int N>
+  auto scaled(const Pair* sums, int at) const {
+    const auto own =
+        __builtin_convertvector(Simd<N, Pair>::load(sums + at), typename Simd<N>::Vector);
+    return own * Simd<N>::load(scales_.data() + at);
+  }
+
+ private:
+  const Array<float> scales_;
+};
+
 END_INLINED

@@ -61,10 +61,11 @@ PYBIND11_MODULE(_native, module) {
            py::keep_alive<1, 5>(), py::keep_alive<1, 6>())
       .def("__call__", &Cutter::operator());
   module.def("reader_features", reader_features);
-  py::class_<Matrix<Pair>>(module, "PairMatrix").def(py::init<Ids, Ids>());
+  py::class_<Int16Linear>(module, "Int16Linear").def(py::init<Ids, Ids, Weights>());
+  py::class_<Reader::Direction>(module, "ReaderDirection")
+      .def(py::init<Weights, const Int16Linear&, const Int16Linear&>());
   py::class_<Reader>(module, "Reader")
-      .def(py::init<const std::vector<Array<float>>&, Weights, const std::vector<Matrix<Pair>>&>())
-      .def_readonly_static("EVIDENCE_UNIT", &Reader::EVIDENCE_UNIT)
+      .def(py::init<const std::vector<Reader::Direction>&>())
       .def_readonly_static("STATE_UNIT", &Reader::STATE_UNIT)
       .def("__call__", &Reader::operator());
   py::class_<EntityTagger>(module, "EntityTagger")

@@ -10,7 +10,7 @@
 
 BEGIN_INLINED
 
-// Returns chars: (time, batch), evidence: (time, batch, features). Both are 0 in the padding.
+// Returns chars: (time, batch), evidence: (time, batch, features). The padding's mean nothing.
 inline std::pair<Array<int32_t>, Array<int8_t>> reader_features(const std::vector<py::str>& windows,
                                                                 const Array<uint32_t>& folding,
                                                                 const Array<uint16_t>& char_ids,
@@ -26,7 +26,6 @@ inline std::pair<Array<int32_t>, Array<int8_t>> reader_features(const std::vecto
   Array<int32_t> chars({time, batch});
   Array<int8_t> found({time, batch, NGRAMS * size});
   std::fill_n(chars.mutable_data(), chars.size(), 0);
-  std::fill_n(found.mutable_data(), found.size(), 0);
 
   std::vector<uint64_t> keys(chars.size() * NGRAMS);
   for (py::ssize_t row = 0; row < batch; ++row) {
@@ -51,31 +50,35 @@ inline std::pair<Array<int32_t>, Array<int8_t>> reader_features(const std::vecto
 
 class Reader {
  public:
-  // What a step of evidence, and a state of 1, are as 16-bit integers.
-  static constexpr int EVIDENCE_UNIT = 64, STATE_UNIT = 128 * EVIDENCE_UNIT;
+  static constexpr int STATE_UNIT = 1 << 13;  // what a state of 1 is as an integer
 
-  // For each direction, the gates are a row of `chars`, plus `scales` times the `products` of the
-  // evidence and the state.
-  Reader(const std::vector<Array<float>>& chars, const Array<float>& scales,
-         const std::vector<Matrix<Pair>>& products)
-      : scales_(shaped(scales, {py::ssize_t(products.size()), products.at(0).outputs})),
-        products_(products),
-        width_(whole_lanes(scales_.columns / 4)),
-        features_(below(2 * products[0].inputs - width_, INT32_MAX)) {
-    for (size_t way = 0; way < products.size(); ++way) {
-      chars_.emplace_back(shaped(chars.at(way), {ANY, 4 * width_}));
-      const Matrix<Pair>& own = products[way];
-      if (way > 1 || own.inputs != products[0].inputs || own.outputs != 4 * width_) {
-        throw std::invalid_argument("the directions differ in shape");
-      }
+  // The gates are the sum of what these three make.
+  struct Direction {
+    Direction(const Array<float>& chars, const Int16Linear& evidence, const Int16Linear& state)
+        : from_chars(chars), from_evidence(evidence), from_state(state) {}
+    Table<float> from_chars;
+    Int16Linear from_evidence, from_state;
+  };
+
+  // The forward direction, and perhaps the backward one.
+  explicit Reader(const std::vector<Direction>& directions)
+      : directions_(directions),
+        width_(whole_lanes(2 * directions.at(0).from_state.inputs)),
+        features_(2 * directions[0].from_evidence.inputs) {
+    bool fits = directions.size() <= 2;
+    for (const auto& [chars, evidence, state] : directions) {
+      fits &= 2 * evidence.inputs == features_ && 2 * state.inputs == width_;
+      for (int gates : {chars.columns, evidence.outputs, state.outputs})
+        fits &= gates == 4 * width_;
     }
+    if (!fits) throw std::invalid_argument("the reader's layers do not fit each other");
   }
 
   // Takes the inputs of the classifier's graph, and returns its next state.
   Array<float> operator()(const Array<int32_t>& chars, const Array<int8_t>& evidence,
                           const Array<int32_t>& lengths, const Array<float>& state) const {
     const py::ssize_t time = shaped(chars, {ANY, ANY}).shape(0), batch = chars.shape(1);
-    const py::ssize_t ways = products_.size(), size = COUNT * width_ + 1;
+    const py::ssize_t ways = directions_.size(), size = COUNT * width_ + 1;
     shaped(evidence, {time, batch, features_});
     shaped(lengths, {batch, 2});
     Array<float> next({batch, ways, size}, shaped(state, {batch, ways, size}).data());
@@ -91,7 +94,7 @@ class Reader {
         }
       }
       in_groups(texts, [&](auto lanes, const Text* first, int rows) {
-        read<lanes>(way, first, rows, chars.data(), evidence.data());
+        read<lanes>(directions_[way], first, rows, chars.data(), evidence.data());
       });
     }
     return next;
@@ -110,72 +113,74 @@ class Reader {
   float* part(const Text& text, Part part) const { return text.state + part * width_; }
 
   template <int N>
-  void read(int way, const Text* texts, int rows, const int32_t* chars,
+  void read(const Direction& layers, const Text* texts, int rows, const int32_t* chars,
             const int8_t* evidence) const {
-    const int gate_count = 4 * width_, size = features_ + width_;
-    Floats gates(rows * gate_count), totals(rows * width_);
-    const std::unique_ptr<Pair[]> inputs(new Pair[rows * size / 2]),
-        sums(new Pair[rows * gate_count]);
+    const int size = 4 * width_;
+    Floats gates(size), totals(rows * width_);
+    std::vector<Pair> features(rows * features_ / 2), states(rows * width_ / 2);
+    std::vector<Pair> projected(rows * size), recalled(rows * size);
     const float* from_chars[ABREAST] = {};
     for (int step = 0, left = rows; step < texts[0].length; ++step) {
       while (texts[left - 1].length <= step) --left;
       for (int row = 0; row < left; ++row) {
         const py::ssize_t at = texts[row].first + step * texts[row].stride;
-        from_chars[row] = chars_[way][chars[at]];
-        chars_[way].prefetch(chars[at]);
-        round_inputs<N>(evidence + at * features_, part(texts[row], HIDDEN),
-                        inputs.get() + row * size / 2);
+        from_chars[row] = layers.from_chars[chars[at]];
+        layers.from_chars.prefetch(chars[at]);
+        widen(evidence + at * features_, features_, features.data() + row * features_ / 2);
+        round_state<N>(part(texts[row], HIDDEN), states.data() + row * width_ / 2);
       }
-      products_[way].apply<N>(inputs.get(), sums.get(), left);
+      layers.from_evidence.apply<N>(features.data(), projected.data(), left);
+      layers.from_state.apply<N>(states.data(), recalled.data(), left);
       for (int row = 0; row < left; ++row) {
-        const Pair* const own_sums = sums.get() + row * gate_count;
-        float* const own_gates = gates.data() + row * gate_count;
-        const float *const scales = scales_[way], *const from_char = from_chars[row];
-        for (int at = 0; at < gate_count; at += N) {
-          const auto sum = Simd<N, Pair>::load(own_sums + at);
-          const auto product = __builtin_convertvector(sum, typename Simd<N>::Vector);
-          Simd<N>::store(own_gates + at,
-                         product * Simd<N>::load(scales + at) + Simd<N>::load(from_char + at));
+        for (int at = 0; at < size; at += N) {
+          Simd<N>::store(gates.data() + at,
+                         Simd<N>::load(from_chars[row] + at) +
+                             layers.from_evidence.scaled<N>(&projected[row * size], at) +
+                             layers.from_state.scaled<N>(&recalled[row * size], at));
         }
-        float *const hidden = part(texts[row], HIDDEN), *const peaks = part(texts[row], PEAK);
-        lstm_update<N>(own_gates, part(texts[row], CELL), hidden, width_);
-        add_row<N>(totals.data() + row * width_, hidden, width_);
-        each_vector<N>(width_, [&](auto simd, int unit) {
-          const auto peak = simd.load(peaks + unit), raised = simd.load(hidden + unit) + 1.f;
-          simd.store(peaks + unit, peak > raised ? peak : raised);
-        });
+        advance<N>(texts[row], gates.data(), totals.data() + row * width_);
       }
     }
     for (int row = 0; row < rows; ++row) finish(texts[row], totals.data() + row * width_);
   }
 
-  template <int N>
-  void round_inputs(const int8_t* __restrict evidence, const float* hidden, Pair* pairs) const {
+  static void widen(const int8_t* __restrict values, int count, Pair* __restrict pairs) {
     typedef int16_t Half __attribute__((may_alias));
-    Half* const __restrict halves = reinterpret_cast<Half*>(pairs);
-    const int features = features_;
-    for (int n = 0; n < features; ++n) halves[n] = evidence[n] * EVIDENCE_UNIT;
+    for (int n = 0; n < count; ++n) reinterpret_cast<Half*>(pairs)[n] = values[n];
+  }
+
+  template <int N>
+  void round_state(const float* hidden, Pair* pairs) const {
     each_vector<N>(width_, [&](auto simd, int unit) {
       using Own = decltype(simd);
       // Adding ROUNDER leaves the integer in a float's lowest bits.
       const auto bits = typename Own::Bits(simd.load(hidden + unit) * float(STATE_UNIT) + ROUNDER);
       const auto rounded = __builtin_convertvector(bits, typename Own::Halves);
-      std::memcpy(halves + features + unit, &rounded, sizeof rounded);
+      std::memcpy(pairs + unit / 2, &rounded, sizeof rounded);
     });
   }
 
-  void finish(const Text& text, const float* sums) const {
+  template <int N>
+  void advance(const Text& text, const float* gates, float* totals) const {
+    float *const hidden = part(text, HIDDEN), *const peaks = part(text, PEAK);
+    lstm_update<N>(gates, part(text, CELL), hidden, width_);
+    add_row<N>(totals, hidden, width_);
+    each_vector<N>(width_, [&](auto simd, int unit) {
+      const auto peak = simd.load(peaks + unit), raised = simd.load(hidden + unit) + 1.f;
+      simd.store(peaks + unit, peak > raised ? peak : raised);
+    });
+  }
+
+  void finish(const Text& text, const float* totals) const {
     std::copy_n(part(text, HIDDEN), width_, part(text, LAST));
     const float count = *part(text, COUNT) += text.length;
     float* const means = part(text, MEAN);
     for (int unit = 0; unit < width_; ++unit) {
-      means[unit] += (sums[unit] - means[unit] * text.length) / count;
+      means[unit] += (totals[unit] - means[unit] * text.length) / count;
     }
   }
 
-  std::vector<Table<float>> chars_;
-  const Table<float> scales_;
-  const std::vector<Matrix<Pair>> products_;
+  const std::vector<Direction> directions_;
   const int width_, features_;
 };
 

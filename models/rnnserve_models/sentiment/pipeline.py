@@ -14,7 +14,7 @@ from rnnserve_models.runtime.graphs import Graphs
 from rnnserve_models.runtime.model import Model
 from rnnserve_models.sentiment.clauses import clause_spans
 from rnnserve_models.sentiment.encoding import START, UNKNOWN, Vocabulary
-from rnnserve_models.sentiment.job import WINDOW_CHARS, Job, LabelJob, Outputs, ReadJob
+from rnnserve_models.sentiment.job import WINDOW_CHARS, Floats, Job, LabelJob, Outputs, ReadJob
 from rnnserve_models.sentiment.runners import ReaderBackends
 from rnnserve_models.sentiment.screening import Screen, is_ordinary
 from rnnserve_models.text.folding import CharSet
@@ -108,15 +108,14 @@ class Classifier(Model):
         features = self._vocabulary.encode([START + job.text for job in jobs])
         lengths = np.array([job.tokens for job in jobs], dtype=np.int32)[:, None]
         lengths = lengths * np.array([True, self.bidirectional])
-        states = np.zeros((len(jobs), *self._reader.state_shape), dtype=np.float32)
-        whole = self._reader.run(features, lengths, states)[0]
+        whole = self._reader.run(features, lengths, self._blank_states(len(jobs)))[0]
         for job, probabilities in zip(jobs, whole.tolist(), strict=True):
             job.probabilities, job.tokens = probabilities, 0
 
     def _read(self, jobs: list[ReadJob]) -> None:
         features = self._vocabulary.encode([job.window() for job in jobs])
         lengths = np.array([job.lengths() for job in jobs], dtype=np.int32)
-        states = np.zeros((len(jobs), *self._reader.state_shape), dtype=np.float32)
+        states = self._blank_states(len(jobs))
         for row, job in enumerate(jobs):
             if job.outputs:
                 states[row] = job.outputs.state
@@ -124,6 +123,9 @@ class Classifier(Model):
         rows = map(Outputs, whole.tolist(), running.tolist(), vectors, states)
         for job, outputs in zip(jobs, rows, strict=True):
             job.advance(outputs)
+
+    def _blank_states(self, rows: int) -> Floats:
+        return np.zeros((rows, *self._reader.state_shape), dtype=np.float32)
 
     def screen(self, screen: Screen) -> list[float] | None:
         """Return the probabilities where a rule settles them, and the network is not asked."""

@@ -7,13 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rnnserve_models import kernels
-from rnnserve_models.kernels.layers import lstms, pair_matrix
+from rnnserve_models.kernels.layers import int16_linear, lstms
 from rnnserve_models.runtime.backends import LSTM_OPERATORS, Backends
 from rnnserve_models.runtime.bundle import GRAPH
 from rnnserve_models.runtime.graphs import Floats, Graphs, Weights
 from rnnserve_models.runtime.session import Session
 from rnnserve_models.sentiment.encoding import EVIDENCE_STEP, NGRAM_LENGTHS, Features, Vocabulary
 
+_LARGEST_EVIDENCE = 128
 _PROBE_LENGTHS = np.array([[60, 60], [1, 1], [9, 0], [0, 9]], np.int32)
 
 
@@ -77,15 +78,17 @@ class _Graph:
 
 def _recurrence(weights: Weights) -> "kernels.native.Reader":
     """The cells' inputs are linear in the features, so their layers are folded into the gates."""
-    reader = kernels.native.Reader
-    evidence = weights["evidence.weight"] * EVIDENCE_STEP / reader.EVIDENCE_UNIT
-    chars, rounded = [], []
-    for from_input, from_state, bias in lstms(weights):
-        chars.append(weights["chars.weight"] @ from_input.T + bias)
-        both = np.hstack([from_input @ evidence, from_state / reader.STATE_UNIT])
-        rounded.append(pair_matrix(both, reader.STATE_UNIT))
-    scales, products = zip(*rounded, strict=True)
-    return reader(chars, np.stack(scales), products)
+    chars, evidence = weights["chars.weight"], weights["evidence.weight"] * EVIDENCE_STEP
+    unit = kernels.native.Reader.STATE_UNIT
+    directions = [
+        kernels.native.ReaderDirection(
+            chars @ from_input.T + bias,
+            int16_linear(from_input @ evidence, _LARGEST_EVIDENCE),
+            int16_linear(from_state / unit, unit),
+        )
+        for from_input, from_state, bias in lstms(weights)
+    ]
+    return kernels.native.Reader(directions)
 
 
 class _Kernel:

@@ -8,6 +8,7 @@ from rnnserve_export.graph import FLOAT, INT32, Graph
 from rnnserve_export.recurrent import read_sequences
 from rnnserve_export.sentiment.graph import export_reader
 from rnnserve_export.weights import read_weights
+from rnnserve_models import kernels
 from rnnserve_models.runtime.bundle import GRAPH, VOCABULARY, Bundle, checksum
 from rnnserve_models.runtime.session import open_session
 from rnnserve_models.sentiment import Classifier
@@ -63,6 +64,19 @@ def test_windows_and_pieces_give_one_unbroken_reading(
         stream = classifier.follow()
         last = [stream.send(piece) for piece in (text[:1], text[1:3], text[3:])][-1]
         np.testing.assert_allclose(list(last.scores.values()), running, atol=1e-4)
+
+
+@pytest.mark.skipif(not kernels.native, reason="the kernels are not compiled")
+def test_rounding_spares_a_model_of_the_most_labels(tmp_path):
+    weights = np.eye(200, dtype=np.float32)[np.arange(len(TEXTS)) % 200]
+    vocabulary = build_vocabulary(list(map(str, range(200))), TEXTS, weights)[0]
+    torch.manual_seed(0)
+    reader = Reader(Recipe(width=16, epochs=1, learning_rate=1), vocabulary).requires_grad_(False)
+    for parameter in reader.parameters():
+        parameter.normal_(std=0.4)
+    reader.temperatures.fill_(1)
+    graph = export_reader(reader, vocabulary)
+    assert as_classifier(tmp_path, graph, vocabulary).backend.name == "kernels"
 
 
 def test_elman_gives_the_worked_example_through_onnx_runtime():
