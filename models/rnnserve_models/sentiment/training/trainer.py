@@ -21,7 +21,7 @@ _TEXT_TOKENS = 12  # Each text counts for this many more, or short ones would ge
 _MAX_TRAINING_CHARS = 192  # Of a longer text, training reads this much: its two ends.
 _MAX_DEV_CHARS = 4000
 _RUNNING_LOSS_SHARE = 0.5
-_DOMAIN_LOSS_SHARE = 0.3
+_DOMAIN_LOSS_SHARE = 0.15
 _NO_DOMAIN = -1
 _COUNT_NOISE = 0.5
 _TEMPERATURES = torch.logspace(-1, 2, 61, base=2)
