@@ -1,6 +1,6 @@
 """The pretrained encoders that the teachers fine-tune. They are downloaded, and do not ship.
 
-Each learns on a CPU: in one pass, in bfloat16, with float32 updates.
+Each learns on a CPU: in one pass, with float32 updates.
 """
 
 from collections.abc import Callable, Sequence
@@ -13,9 +13,12 @@ from tqdm import tqdm
 from transformers import AutoModel, AutoTokenizer
 
 from rnnserve_models.text.folding import Folding
-from rnnserve_models.training.loop import length_batches
+from rnnserve_models.training.loop import bfloat16_is_faster, length_batches
 
 Example = TypeVar("Example")
+
+# Where a CPU must emulate bfloat16, it is many times slower.
+DTYPE = torch.bfloat16 if bfloat16_is_faster() else torch.float32
 
 _NAME = "google-bert/bert-base-chinese"
 _LAYERS, _FROZEN_LAYERS = 8, 2  # of 12. The rest add little, and cost half as much again.
@@ -70,7 +73,7 @@ def _load(name: str, **config: int) -> Any:
     )
     for frozen in bert.embeddings, bert.encoder.layer[:_FROZEN_LAYERS]:
         frozen.requires_grad_(False)
-    return bert.bfloat16().eval()  # So short a training needs no dropout, which is slow on a CPU.
+    return bert.to(DTYPE).eval()  # So short a training needs no dropout, which is slow on a CPU.
 
 
 def _read(bert: nn.Module, texts: list[list[int]]) -> tuple[Tensor, Tensor]:

@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 import torch
 from sentiment_data import CLAUSE, NEGATIVE, NEUTRAL, POLES, POSITIVE, HeldOut, Row, lines
-from teachers.encoder import Encoder, SubwordEncoder, batched, fine_tune
+from teachers.encoder import DTYPE, Encoder, SubwordEncoder, batched, fine_tune
 from torch import Tensor, nn
 from tqdm import tqdm
 
@@ -94,7 +94,7 @@ class Teacher:
     def __init__(self, course: Course, sets: dict[str, list[Row]]) -> None:
         torch.manual_seed(0)
         self._course, self._encoder = course, course.encoder()
-        self._head = nn.Linear(self._encoder.width, len(LABELS)).bfloat16()
+        self._head = nn.Linear(self._encoder.width, len(LABELS), dtype=DTYPE)
         lessons = (balanced(sets[name], n, course.max_chars) for name, n in course.rows.items())
         self._learn(list(chain.from_iterable(lessons)))
 

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import torch
 from entity_data import sentence_names
-from teachers.encoder import Encoder, batched, fine_tune
+from teachers.encoder import DTYPE, Encoder, batched, fine_tune
 from torch import Tensor, nn
 
 from rnnserve_models.entities.corpus import Document, read_corpus
@@ -48,7 +48,7 @@ class Teacher(nn.Module):
         sizes = {"ends": 2, "tags": len(tags), "names": names, "news": names, "cluener": names}
         width = self.encoder.width
         self.heads = nn.ModuleDict({name: nn.Linear(width, size) for name, size in sizes.items()})
-        self.heads.bfloat16()
+        self.heads.to(DTYPE)
 
     @classmethod
     def load(cls, path: Path) -> "Teacher":

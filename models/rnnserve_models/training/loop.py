@@ -62,7 +62,7 @@ def fit(lesson: Lesson[Batch], checkpoint: Checkpoint, tuning: Tuning = _SHALLOW
     """Train from where the checkpoint stands. Being interrupted does not change the result."""
     recipe, network = checkpoint.run.recipe, lesson.network
     optimizer = _Optimizer(network, tuning.weight_decay)
-    mixed = tuning.mixed_precision and _bfloat16_is_faster()
+    mixed = tuning.mixed_precision and bfloat16_is_faster()
     progress = checkpoint.progress() or Progress([], False, {}, {}, [])
     if progress.curve:
         _report(f"Resuming {checkpoint.path} after epoch {len(progress.curve)}")
@@ -146,7 +146,7 @@ class _Optimizer:
             part.load_state_dict(state)
 
 
-def _bfloat16_is_faster() -> bool:
+def bfloat16_is_faster() -> bool:
     """Timed, since the same instructions double the speed of one CPU and halve another's."""
 
     def seconds(kind: torch.dtype) -> float:
