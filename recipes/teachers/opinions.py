@@ -1,9 +1,8 @@
-"""Fine-tunes two pretrained encoders on reviews, and has them judge words and clauses.
+"""Fine-tunes two pretrained encoders on reviews, and has them score words.
 
 Usage: python -m teachers.opinions DATA MADE
 
-MADE is what sentiment_data.py wrote. It gets lexicon.tsv, with a score for each word, and
-clauses.tsv, with a label for clauses of which the bundled classifier is unsure.
+MADE is what sentiment_data.py wrote. It gets lexicon.tsv, with a score for each word.
 """
 
 import math
@@ -17,7 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import torch
-from sentiment_data import CLAUSE, NEGATIVE, NEUTRAL, POLES, POSITIVE, HeldOut, Row, lines
+from sentiment_data import NEGATIVE, NEUTRAL, POLES, POSITIVE, Row, lines
 from teachers.encoder import DTYPE, Encoder, SubwordEncoder, batched, fine_tune
 from torch import Tensor, nn
 from tqdm import tqdm
@@ -25,8 +24,6 @@ from tqdm import tqdm
 from rnnserve_models.segmenter import Segmenter
 from rnnserve_models.segmenter.dictionaries.dictionary import read_entries
 from rnnserve_models.segmenter.training.lexicon import jieba_word_list
-from rnnserve_models.sentiment import Classifier
-from rnnserve_models.sentiment.clauses import clause_spans
 
 LABELS = [NEGATIVE, NEUTRAL, POSITIVE]
 REVIEWS = "chnsenticorp", "shopping", "takeaway", "books", "movies", "weibo"
@@ -84,8 +81,6 @@ LISTED = dict.fromkeys(["a", "ad", "an", "i", "l", "z"], 3) | dict.fromkeys(
 )
 NAME_TAGS = "m", "nr", "nrfg", "nrt", "ns", "nt"
 MIN_NAME_COUNT, MIN_PAIR_COUNT = 3, 4
-CLAUSES, CLAUSE_CHARS, MIN_CONFIDENCE = 100_000, range(4, 21), 0.7
-BASE_DOUBT = 0.1
 
 draw = random.Random(0)
 
@@ -156,25 +151,6 @@ def words_to_score(reviews: Iterable[str]) -> list[str]:
     return sorted(set(filter(WORD.fullmatch, found)))
 
 
-def bare(text: str) -> str:
-    return "".join(CLAUSE.findall(text)).lower()
-
-
-def clauses_to_label(data: Path, sets: dict[str, list[Row]]) -> list[str]:
-    """Draw by the classifier's doubt, and from each set by the root of its size."""
-    paths = chain(data.glob("sentiment/*/dev.*"), data.glob("sentiment/*/test.*"))
-    scored, held = {bare(row.split("\t")[-1]) for path in paths for row in lines(path)}, HeldOut()
-    classifier, keys = Classifier.load(), {}
-    for rows in sets.values():
-        parts = ([text[slice(*span)] for span in clause_spans(text)] for _, text in rows)
-        own = dict.fromkeys(c for p in parts if len(p) > 1 for c in p if len(c) in CLAUSE_CHARS)
-        pool = [c for c in own if WORD.search(c) and c not in held and bare(c) not in scored]
-        for clause, result in zip(pool, classifier.sentiment_many(pool), strict=True):
-            doubt = BASE_DOUBT + 1 - max(result.scores.values())
-            keys[clause] = draw.expovariate(doubt / len(pool) ** 0.5)
-    return sorted(keys, key=keys.__getitem__)[:CLAUSES]
-
-
 def main(data: Path, made: Path) -> None:
     reviews = {}
     for name in REVIEWS:
@@ -190,13 +166,6 @@ def main(data: Path, made: Path) -> None:
     scores = ((large.polarities(words) + quick.polarities(words)) / 2).tolist()
     with (made / "lexicon.tsv").open("w", encoding="utf-8") as file:
         file.writelines(f"{word}\t{score:.2f}\n" for word, score in zip(words, scores, strict=True))
-
-    clauses = clauses_to_label(data, reviews)
-    with (made / "clauses.tsv").open("w", encoding="utf-8") as file:
-        print("label\ttext", file=file)
-        for clause, chances in zip(clauses, quick.read(clauses).exp(), strict=True):
-            if chances.max() > MIN_CONFIDENCE:
-                print(LABELS[chances.argmax()], clause.replace('"', ""), sep="\t", file=file)
 
 
 if __name__ == "__main__":

@@ -31,10 +31,10 @@ def test_plain_reviews_get_their_labels(classifier):
         ("demo", 0),
         ("fact", 0),
         ("short", 0),
-        ("denial", 1),
+        ("denial", 0),
         ("complaint", 0),
-        ("sadness", 1),
-        ("contrast", 2),
+        ("sadness", 0),
+        ("contrast", 1),
         ("negation", 0),
     ],
 )
