@@ -51,7 +51,7 @@ class Matrix {
         x += tall * inputs, base += tall * base_stride, y += tall * padded;
       }
     };
-    if constexpr (N > LANES) bands(Constant<6>());
+    bands(Constant<6>());
     bands(Constant<3>());
     bands(Constant<1>());
   }
@@ -66,8 +66,10 @@ class Matrix {
     };
     // Many sums side by side keep the multipliers busy while each waits for its last result.
     if constexpr (ROWS == 1) tiles(Constant<N>(), Constant<8>());
-    tiles(Constant<N>(), Constant<4>());
-    tiles(Constant<N>(), Constant<3>());
+    // A tile's sums share the registers with a row of its weights, an input and a product.
+    constexpr int REGISTERS = N > LANES ? 32 : 16, WIDEST = (REGISTERS - 2) / (ROWS + 1);
+    if constexpr (WIDEST >= 4) tiles(Constant<N>(), Constant<4>());
+    tiles(Constant<N>(), Constant<std::min(WIDEST, 3)>());
     tiles(Constant<std::min(N, LANES)>(), Constant<1>());
   }
 
@@ -78,7 +80,7 @@ class Matrix {
     const auto each = [&](const auto& work) {
 #pragma GCC unroll 32  // Otherwise the sums are kept in memory.
       for (int n = 0; n < ROWS * WIDE; ++n) {
-        work(sums[n % ROWS][n / ROWS], n % ROWS, column + n / ROWS * N);
+        work(sums[n / WIDE][n % WIDE], n / WIDE, column + n % WIDE * N);
       }
     };
     each([&](auto& sum, int row, int at) { sum = simd.load(base + row * base_stride + at); });
