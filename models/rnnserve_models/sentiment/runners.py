@@ -84,7 +84,7 @@ def _recurrence(weights: Weights) -> "kernels.native.Reader":
         kernels.native.ReaderDirection(
             chars @ from_input.T + bias,
             int16_linear(from_input @ evidence, _LARGEST_EVIDENCE),
-            int16_linear(from_state / unit, unit),
+            int16_linear(from_state / np.float32(unit), unit),
         )
         for from_input, from_state, bias in lstms(weights)
     ]
