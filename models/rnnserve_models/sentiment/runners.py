@@ -76,14 +76,20 @@ class _Graph:
         return list(self._session.run(None, inputs))
 
 
+def _product(left: Floats, right: Floats) -> Floats:
+    """In float32 the last bit would vary with BLAS's threads, and rounding to 16 magnifies that."""
+    product: Floats = np.matmul(left, right, dtype=np.float64).astype(np.float32)
+    return product
+
+
 def _recurrence(weights: Weights) -> "kernels.native.Reader":
     """The cells' inputs are linear in the features, so their layers are folded into the gates."""
     chars, evidence = weights["chars.weight"], weights["evidence.weight"] * EVIDENCE_STEP
     unit = kernels.native.Reader.STATE_UNIT
     directions = [
         kernels.native.ReaderDirection(
-            chars @ from_input.T + bias,
-            int16_linear(from_input @ evidence, _LARGEST_EVIDENCE),
+            _product(chars, from_input.T) + bias,
+            int16_linear(_product(from_input, evidence), _LARGEST_EVIDENCE),
             int16_linear(from_state / np.float32(unit), unit),
         )
         for from_input, from_state, bias in lstms(weights)

@@ -23,7 +23,7 @@ def test_the_server_answers_as_the_pipeline_does(client, classifier):
     expected = classifier.sentiment_many(TEXTS)
     for remote, local in zip(client.sentiment_many(TEXTS), expected, strict=True):
         assert (remote.label, remote.model_version) == (local.label, local.model_version)
-        assert remote.scores == pytest.approx(local.scores, abs=1e-5)
+        assert remote.scores == pytest.approx(local.scores, abs=1e-6)
 
 
 def test_each_clause_gets_its_own_label_on_request(client, classifier):
