@@ -65,7 +65,7 @@ def test_probes_and_metadata(client):
     ("model", "rpc", "texts", "parameters", "options"),
     [
         ("segmenter", SEGMENT, [], {}, {}),
-        ("segmenter", SEGMENT, [*random_texts(300), SENTENCE * 400], {"triton_x": 1}, {}),
+        ("segmenter", SEGMENT, [*random_texts(300), SENTENCE * 400], {}, {}),
         ("jieba", SEGMENT, [SENTENCE], {}, {}),
         (
             *("segmenter", SEGMENT, ["𠮷" + SENTENCE]),
@@ -119,6 +119,11 @@ def test_the_async_client_gets_its_id_and_its_shape_back(server):
     assert (about.id, about.model_name) == ("七", "segmenter")
     assert about.model_version == typed["modelVersion"]
     assert about.parameters["fingerprint"].string_param == typed["fingerprint"]
+
+
+def test_tritons_reserved_parameters_are_ignored(stub):
+    reply = stub.ModelInfer(request(parameters={"triton_x": {"int64_param": 1}}))
+    assert reply == stub.ModelInfer(request())
 
 
 def test_a_stream_answers_in_order_and_outlives_a_failure(client):
