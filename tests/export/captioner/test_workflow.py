@@ -40,7 +40,7 @@ def run(work, image_encoder):
 @pytest.fixture(scope="module")
 def first_run(work, run):
     return run(
-        "train", "--out", work / "bundles/shapes", "--width", 32, "--dropout", 0, "--epochs", 12
+        "train", "--out", work / "bundles/shapes", "--width", 32, "--dropout", 0, "--epochs", 24
     )
 
 
