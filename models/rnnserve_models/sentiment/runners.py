@@ -77,7 +77,7 @@ class _Graph:
 
 
 def _product(left: Floats, right: Floats) -> Floats:
-    """In float32 the last bit would vary with BLAS's threads, and rounding to 16 magnifies that."""
+    """In float32 its last bit would vary with BLAS's threads, which int16 rounding magnifies."""
     product: Floats = np.matmul(left, right, dtype=np.float64).astype(np.float32)
     return product
 

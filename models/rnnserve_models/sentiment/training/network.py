@@ -44,9 +44,9 @@ class Reader(nn.Module):
             self.chars.weight *= 0.1
 
     def forward(self, chars: Tensor, evidence: Tensor, lengths: Tensor) -> Opinions:
-        return self.judge(self.read(self.embed(chars, evidence), lengths))
+        return self.judge(self.read(chars, evidence, lengths))
 
-    def embed(self, chars: Tensor, evidence: Tensor) -> Tensor:
+    def _embed(self, chars: Tensor, evidence: Tensor) -> Tensor:
         """Return (time, batch, width). In training, some features are hidden."""
         by_ngram = evidence.unflatten(2, (len(NGRAM_LENGTHS), -1)) * EVIDENCE_STEP
         if self.training:
@@ -57,8 +57,8 @@ class Reader(nn.Module):
             inputs = inputs * ~_chance(inputs, _DROPOUT) / (1 - _DROPOUT)
         return inputs
 
-    def read(self, inputs: Tensor, lengths: Tensor) -> Pooled:
-        width = self.recurrent.width
+    def read(self, chars: Tensor, evidence: Tensor, lengths: Tensor) -> Pooled:
+        inputs, width = self._embed(chars, evidence), self.recurrent.width
         states = self.recurrent(inputs, lengths)  # (time, batch, directions * width)
         in_text = (torch.arange(len(states), device=states.device)[:, None] < lengths)[:, :, None]
         means = (states * in_text).sum(dim=0) / lengths[:, None]

@@ -107,7 +107,7 @@ class ReaderLesson:
         chars, evidence, lengths, domains, targets = (
             torch.from_numpy(array).to(self._device) for array in (*features, *own, weights)
         )
-        pooled = self._reader.read(self._reader.embed(chars, evidence), lengths)
+        pooled = self._reader.read(chars, evidence, lengths)
         whole, running = self._reader.judge(pooled)
         loss: Tensor = -((whole + _RUNNING_LOSS_SHARE * running) * targets).sum()
         if self._reader.domain:
